@@ -1,0 +1,35 @@
+"""The transformer encoder."""
+
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+from tokenizers import Tokenizer
+
+from rhetorica.bundle.manifest import Manifest
+from rhetorica.models.runtime import open_session
+from rhetorica.models.windows import join_windows
+from rhetorica.text.subwords import SubwordReader
+
+NETWORK, TOKENIZER = "model.onnx", "tokenizer.json"
+
+
+def load_reader(folder: Path, manifest: Manifest) -> SubwordReader:
+    return SubwordReader(Tokenizer.from_file(str(folder / TOKENIZER)), manifest.cleaning)
+
+
+class Encoder:
+    def __init__(self, folder: Path, manifest: Manifest, device: str = "cpu") -> None:
+        self.manifest = manifest
+        self._reader = load_reader(folder, manifest)
+        self._session = open_session(folder / NETWORK, device)
+
+    def logits(self, texts: pl.Series) -> np.ndarray:
+        posts = self._reader.windows(texts)
+        # One window a call: int8 scales are set by all that a call holds, and padding is waste.
+        rows = [
+            self._session.run(["output"], {"ids": np.array([window], np.int64)})[0]
+            for post in posts
+            for window in post
+        ]
+        return join_windows(np.concatenate(rows), np.array([len(post) for post in posts]))

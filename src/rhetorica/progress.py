@@ -1,0 +1,24 @@
+"""Messages and progress bars, on standard error."""
+
+import logging
+import sys
+from typing import Any
+
+log = logging.getLogger("rhetorica")
+
+
+def progress_bar(description: str, unit: str, total: int | None = None, initial: int = 0) -> Any:
+    """A bar that appears only once the work has proved long, and seldom redraws in a log file."""
+    from tqdm import tqdm
+
+    return tqdm(
+        desc=description,
+        unit=f" {unit}",
+        total=total,
+        initial=initial,
+        delay=2,
+        mininterval=0.2 if sys.stderr.isatty() else 10,
+        maxinterval=60,
+        leave=False,
+        disable=not log.isEnabledFor(logging.WARNING),
+    )

@@ -1,0 +1,114 @@
+"""Cleaning recipes. A model names the one it was trained with; posts keep their raw text."""
+
+import html
+import re
+import unicodedata
+from collections.abc import Callable
+from functools import cache
+
+import polars as pl
+
+LINK = r"(?:https?://|www\.|pic\.twitter\.com/)\S+"
+MENTION = r"\B@[\w.]*\w(?:@[\w.-]*\w)?|\b/?u/[\w-]+|<@!?\d+>"
+EMOJI = r"[\p{Extended_Pictographic}--[©®™]]"
+# What corpora leave where a link, name or number was.
+_PLACEHOLDER = (
+    r"#(?:url|user|hashtag)#|<(?:user|url|number|percent|date|money|time|censored)>"
+    r"|\bat[ _]user\b|\b(?:url|https?|amp|rt)\b"
+)
+_CONTRACTIONS = {
+    "won't": "will not",
+    "wo n't": "will not",
+    "can't": "can not",
+    "ca n't": "can not",
+    "cannot": "can not",
+    "ain't": "are not",
+    "ai n't": "are not",
+    "let's": "let us",
+    "let 's": "let us",
+    "y'all": "you all",
+    "n't": " not",
+}
+_ENDINGS = {"m": "am", "re": "are", "s": "is", "ve": "have", "ll": "will", "d": "would"}
+
+
+@cache
+def _emoji_names() -> dict[str, str]:
+    points = [*range(0x2600, 0x27C0), *range(0x1F300, 0x1F3FB), *range(0x1F400, 0x1FA00)]
+    names = {chr(point): unicodedata.name(chr(point), "") for point in points}
+    # In these names "black" and "white" mean filled and hollow, which a hate model would misread.
+    ink = re.compile(r"\b(?:BLACK|WHITE|HEAVY) ")
+    return {emoji: f" {ink.sub('', name).lower()} " for emoji, name in names.items() if name}
+
+
+def rewrite_matching(texts: pl.Series, pattern: str, rewrite: Callable[[str], str]) -> pl.Series:
+    """Run slow Python on only the rows that need it."""
+    rows = texts.str.contains(pattern).arg_true()
+    if rows.is_empty():
+        return texts
+    return texts.clone().scatter(rows, [rewrite(text) for text in texts.gather(rows)])
+
+
+def _lower(texts: pl.Series) -> pl.Series:
+    # Twice, because Reddit's text is often escaped twice.
+    texts = rewrite_matching(texts, r"&#?\w+;", lambda text: html.unescape(html.unescape(text)))
+    return texts.str.normalize("NFKC").str.to_lowercase()
+
+
+def _expand_contractions(texts: pl.Series) -> pl.Series:
+    texts = texts.str.replace_all("[’‘`]", "'").str.replace_many(_CONTRACTIONS, leftmost=True)
+    for ending, word in _ENDINGS.items():
+        texts = texts.str.replace_all(rf"'{ending}\b", f" {word}")
+    return texts
+
+
+def _squeeze(texts: pl.Series) -> pl.Series:
+    return texts.str.replace_all(r"\s{2,}|[^\S ]", " ").str.strip_chars()
+
+
+def words(texts: pl.Series) -> pl.Series:
+    """Lower-case words, with emoji spelled out and `#` left on hashtags for the tokeniser to split.
+
+    A tweet, its cleaned copy in a corpus and its tokenised copy all come out alike.
+    """
+    texts = _lower(texts).str.replace_all(r"[\u200b-\u200d\u2060\ufeff\u00ad\ufe0f]", "")
+    texts = texts.str.replace_all(f"{LINK}|{MENTION}|{_PLACEHOLDER}", " ")
+    texts = texts.str.replace_all(r"\b(do|does|did|is|was|are|ca|wo|ai|could|would|should)(?:nt| not)\b", "${1}n't")
+    texts = _expand_contractions(texts).str.replace_many(_emoji_names())
+    texts = texts.str.replace_all(r"[^\p{L}\p{M}\p{N}# ]+|\b\p{N}+|\p{N}+\b|#+\B", " ")
+    return _squeeze(texts.str.replace_all("#", " #", literal=True).str.replace_all("#(?: |$)", " "))
+
+
+def van_luenen(texts: pl.Series) -> pl.Series:
+    """Section 4 of van Luenen: no links, names, punctuation, numbers or `#`; no contractions."""
+    texts = _lower(texts.str.replace_all("(?i)&(?:amp;)+", " and "))
+    texts = _expand_contractions(texts.str.replace_all(f"{LINK}|{MENTION}", " "))
+    return _squeeze(texts.str.replace_all(r"[^\p{L}\p{M} ]+", " "))
+
+
+def pan_placeholders(texts: pl.Series) -> pl.Series:
+    """Raw posts as PAN publishes them. PAN's own text passes unchanged."""
+    texts = texts.str.replace_all(f"(?i){LINK}", "#URL#").str.replace_all(MENTION, "#USER#")
+    texts = texts.str.replace_all(r"#(URL|USER|HASHTAG)#", "\ue000${1}\ue000")
+    return texts.str.replace_all(r"\B#\w+", "#HASHTAG#").str.replace_all("\ue000", "#")
+
+
+def alphanumeric(texts: pl.Series) -> pl.Series:
+    """Buda and Bolonyai's first cleaning, with accented letters kept."""
+    texts = pan_placeholders(texts).str.to_lowercase()
+    return _squeeze(texts.str.replace_all(r"[^\p{L}\p{N}#@\s]", ""))
+
+
+def emoticons(texts: pl.Series) -> pl.Series:
+    """Their second: each emoji and emoticon is a token, and other punctuation goes."""
+    emoticon = r"[:;=][-']?(?:[)(/\\|*]|[dpo3]\b)|<3|\^_?\^|-_-"
+    token = rf"{emoticon}|{EMOJI}|#\w+#|[\p{{L}}\p{{N}}]+(?:['’]\p{{L}}+)?"
+    return pan_placeholders(texts).str.to_lowercase().str.extract_all(token).list.join(" ")
+
+
+RECIPES: dict[str, Callable[[pl.Series], pl.Series]] = {
+    "words": words,
+    "van-luenen": van_luenen,
+    "alphanumeric": alphanumeric,
+    "emoticons": emoticons,
+}

@@ -1,0 +1,38 @@
+"""Keeping training, dev and test rows apart."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+
+from rhetorica.evaluation.corpus import Corpus
+from rhetorica.progress import log
+from rhetorica.text.fingerprints import text_fingerprints
+
+_DEV_SHARE = 0.15
+
+
+def set_dev_aside(corpus: Corpus, seed: int) -> tuple[Corpus, Corpus]:
+    """Split a corpus so that copies of one text stay on one side."""
+    _, text_of_row = np.unique(text_fingerprints(corpus.rows["text"]), return_inverse=True)
+    distinct = text_of_row.max() + 1
+    held = np.random.default_rng(seed).permutation(distinct) < max(1, _DEV_SHARE * distinct)
+    in_dev = pl.Series(held[text_of_row])
+    return replace(corpus, rows=corpus.rows.filter(~in_dev)), replace(corpus, rows=corpus.rows.filter(in_dev))
+
+
+def without_shared_texts(train: Sequence[Corpus], held_out: Sequence[Corpus]) -> list[Corpus]:
+    held = np.concatenate([text_fingerprints(corpus.rows["text"]) for corpus in held_out])
+    kept = []
+    for corpus in train:
+        shared = np.isin(text_fingerprints(corpus.rows["text"]), held)
+        if shared.any():
+            log.warning(
+                "%s: %d of %d texts are shared with the dev or test rows, and are left out of training.",
+                corpus.name,
+                shared.sum(),
+                len(shared),
+            )
+        kept.append(replace(corpus, rows=corpus.rows.filter(~shared)))
+    return kept
