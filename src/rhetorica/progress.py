@@ -2,9 +2,13 @@
 
 import logging
 import sys
+from collections.abc import Callable
+from contextvars import ContextVar
 from typing import Any
 
 log = logging.getLogger("rhetorica")
+# Told the running total, for a caller that shows progress in its own way.
+posts_scored: ContextVar[Callable[[int], None]] = ContextVar("posts_scored", default=lambda _: None)
 
 
 def progress_bar(description: str, unit: str, total: int | None = None, initial: int = 0) -> Any:

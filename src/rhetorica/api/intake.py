@@ -11,7 +11,7 @@ from typing import Any, Literal, TypedDict, TypeVar
 import polars as pl
 
 from rhetorica.errors import InputError
-from rhetorica.progress import log
+from rhetorica.progress import log, posts_scored
 from rhetorica.readers.context import ReadOptions
 from rhetorica.readers.selection import Selection, selected
 from rhetorica.readers.source import Input, Source
@@ -83,6 +83,7 @@ class Intake:
     def scored(self, shard_folder: Path | None) -> Iterator[pl.DataFrame]:
         for posts in scored_shards(self.posts(), self.run, shard_folder):
             self.statuses.update(posts["status"].to_list())
+            posts_scored.get()(self.statuses.total())
             yield posts
         others = "".join(f"; {count:,} {status}" for status, count in self.unscored().items())
         log.info("Scored %s posts%s.", f"{self.statuses['ok']:,}", others)

@@ -85,9 +85,9 @@ def check_replaceable(folder: Path) -> None:
     if folder.is_dir():
         entries = [path for path in folder.iterdir() if path.name != ".DS_Store"]
         if (folder / MANIFEST).is_file():
-            if {path.name for path in entries} <= {MANIFEST, POST_MODEL, *read_manifest(folder).hashes}:
+            if {path.name for path in entries} <= {MANIFEST, *read_manifest(folder).hashes}:
                 return
-        elif all(path.is_dir() and len(path.name) == 2 for path in entries):
+        elif all(path.is_dir() and (len(path.name) == 2 or path.name == POST_MODEL) for path in entries):
             for path in entries:
                 check_replaceable(path)
             return

@@ -1,5 +1,6 @@
 """Labelled authors: reading them, and evaluating a profile against them."""
 
+import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,16 +10,17 @@ import numpy as np
 import polars as pl
 
 from rhetorica.aggregate.profiling import Profiler
+from rhetorica.bundle.manifest import DataSource
 from rhetorica.errors import InputError
 from rhetorica.evaluation import gold
 from rhetorica.evaluation.metrics import Scores, binary_scores, bootstrap, figure
 from rhetorica.evaluation.posts import comparison
-from rhetorica.readers.context import Reading, ReadOptions, Tally
+from rhetorica.readers.context import ReadOptions
 from rhetorica.readers.labelled import read_table
 from rhetorica.readers.source import Source
-from rhetorica.readers.streams import encoding_of, lines
 from rhetorica.schema import POST
 from rhetorica.scoring.scorer import load_scorer
+from rhetorica.text.encodings import read_text
 
 TRUTH = "truth.txt"
 
@@ -31,14 +33,17 @@ class LabelledAuthors:
     posts: pl.DataFrame
     labels: np.ndarray
 
+    def source(self) -> DataSource:
+        content = self.posts.write_ndjson().encode() + self.labels.tobytes()
+        return DataSource(self.name, len(self.labels), hashlib.sha256(content).hexdigest())
+
 
 def holds_authors(path: Path) -> bool:
     return path.is_dir() and any(path.rglob(TRUTH))
 
 
 def _label_pairs(path: Path) -> list[tuple[str, Any]]:
-    reading = Reading(path, str(path), ReadOptions(), Tally())
-    filled = [line.strip() for line in lines(reading, encoding_of(reading, whole_file=True)) if line.strip()]
+    filled = [line.strip() for line in read_text(path).splitlines() if line.strip()]
     if filled and ":::" in filled[0]:
         return [(line.partition(":::")[0], line.partition(":::")[2]) for line in filled]
     _, records = read_table(path)

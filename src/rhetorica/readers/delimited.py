@@ -52,7 +52,7 @@ def _separator(sample: list[str], reading: Reading, is_table: bool) -> str | Non
 def _plain_lines(reading: Reading, encoding: str) -> Records:
     for number, line in enumerate(streams.lines(reading, encoding), 1):
         if streams.undecodable(line) or "\0" in line:
-            reading.damaged(f"this line is not valid {encoding} text", number, "Save the file as UTF-8")
+            reading.damaged("this line is corrupt, or in another encoding than the rest", number, "Save the file as UTF-8")
         elif line.strip():
             yield number, {"text": line.rstrip("\r\n")}
 
@@ -77,7 +77,7 @@ def _rows(reading: Reading, encoding: str, separator: str) -> Rows:
             for cells in csv.reader(feed(), delimiter=separator, strict=True):
                 raw = record[0] if len(record) == 1 else "".join(record)
                 if streams.undecodable(raw):
-                    reading.damaged(f"this row is not valid {encoding} text", number, "Save the file as UTF-8")
+                    reading.damaged("this row is corrupt, or in another encoding than the rest", number, "Save the file as UTF-8")
                 elif len(cells) < widest and raw[-1] not in "\r\n" and raw.strip():
                     reading.damaged("the file is truncated in the middle of this row", number)
                 else:

@@ -9,10 +9,10 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
-from itertools import chain
 from typing import IO, Any, cast
 
 from rhetorica.readers.context import MAX_RECORD_BYTES, Reading
+from rhetorica.text.encodings import encoding_in
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -29,9 +29,6 @@ _OPENERS: dict[bytes, Any] = {
     b"\xfd7zXZ": lzma.open,
     **{b"BZh%d1AY" % level: bz2.open for level in range(1, 10)},
 }
-# In order of preference. Left to itself, the detector takes Spanish for Central European.
-_ENCODINGS = ("utf_32", "utf_16", "utf_8", "cp1252")
-_WIDE_ENCODINGS = ("utf_32", "utf_16", "utf_16_le", "utf_16_be")
 
 
 @contextmanager
@@ -57,31 +54,16 @@ def head(reading: Reading) -> bytes:
 
 
 def encoding_of(reading: Reading, whole_file: bool) -> str:
-    """Judged by the first line that is not plain ASCII, wherever it is if `whole_file`."""
     with open_bytes(reading) as file:
-        blocks = iter(lambda: file.read(HEAD_BYTES) + file.readline(HEAD_BYTES), b"")
-        first = next(blocks, b"")
-        wide = b"\0" in first[:4]
-        telling = (block for block in chain([first], blocks if whole_file else ()) if not block.isascii())
-        lines = (line for block in telling for line in block.splitlines() if not line.isascii())
-        sample = first[:8] if wide else next(lines, b"")
-    if not sample:
-        return "utf_8"
-    from charset_normalizer import from_bytes
-
-    candidates = _WIDE_ENCODINGS if wide else _ENCODINGS
-    matches = from_bytes(sample, cp_isolation=list(candidates), threshold=1e9, preemptive_behaviour=False)
-    possible = {name for match in matches for name in match.could_be_from_charset}
-    return next((name for name in candidates if name in possible), "utf_8")
+        return encoding_in(file, whole_file)
 
 
 @contextmanager
 def open_text(reading: Reading, encoding: str) -> Iterator[IO[str]]:
     """Bytes that do not decode come out as lone surrogates, to be reported with their line."""
     with open_bytes(reading) as file:
-        codec = "utf_8_sig" if encoding == "utf_8" else encoding
         try:
-            yield io.TextIOWrapper(cast(Any, file), codec, errors="surrogateescape", newline="")
+            yield io.TextIOWrapper(cast(Any, file), encoding, errors="surrogateescape", newline="")
         except UnicodeError:
             cause = f"the text is truncated or corrupt near byte {file.tell():,}"
             raise reading.error(cause, "Save it again as UTF-8.") from None

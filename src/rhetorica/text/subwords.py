@@ -3,16 +3,18 @@
 import math
 import re
 from functools import cached_property, lru_cache
+from itertools import chain
 
 import polars as pl
 from tokenizers import Tokenizer
 from tokenizers.models import Unigram
 
-from rhetorica.text.cleaning import RECIPES, rewrite_matching
+from rhetorica.text.cleaning import RECIPES
 
 MAX_TOKENS = 126
 # A longer post is read a few sentences at a time, so that one of them is not drowned by the rest.
 WINDOW_TOKENS = 40
+_REMEMBERED_WORDS = 1 << 17
 _HASHTAG = re.compile(r"#(\w{1,60})")
 
 
@@ -22,7 +24,7 @@ class SubwordReader:
         tokenizer.no_truncation()
         self.tokenizer = tokenizer
         self._clean = RECIPES[cleaning]
-        self._split_hashtag = lru_cache(maxsize=1 << 16)(self._hashtag_words)
+        self._word_ids = lru_cache(maxsize=_REMEMBERED_WORDS)(self._encode_word)
         marked = tokenizer.encode("a")
         body = [place for place, special in enumerate(marked.special_tokens_mask) if not special]
         self._opening, self._closing = marked.ids[: body[0]], marked.ids[body[-1] + 1 :]
@@ -43,14 +45,17 @@ class SubwordReader:
         parts = [token.value for token in self._segmenter.tokenize(tag)]
         return " ".join(parts) if len(tag) >= 3 * len(parts) else tag
 
-    def _split_hashtags(self, text: str) -> str:
-        return _HASHTAG.sub(lambda match: self._split_hashtag(match[1]), text)
+    def _encode_word(self, word: str) -> tuple[int, ...]:
+        word = _HASHTAG.sub(lambda match: self._hashtag_words(match[1]), word)
+        return tuple(self.tokenizer.encode(f" {word}", add_special_tokens=False).ids)
 
     def ids(self, texts: pl.Series) -> list[list[int]]:
-        """Each whole text's ids, without the opening and closing marks."""
-        cleaned = rewrite_matching(self._clean(texts), "#", self._split_hashtags).to_list()
-        encoded = self.tokenizer.encode_batch_fast(cleaned, add_special_tokens=False)
-        return [encoding.ids for encoding in encoded]
+        """Each whole text's ids, without the opening and closing marks.
+
+        Word by word, because remembering words is several times as fast as the tokeniser.
+        """
+        cleaned = self._clean(texts).to_list()
+        return [list(chain.from_iterable(map(self._word_ids, text.split()))) for text in cleaned]
 
     def marked(self, ids: list[int]) -> list[int]:
         return [*self._opening, *ids[:MAX_TOKENS], *self._closing]

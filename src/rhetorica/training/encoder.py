@@ -101,5 +101,4 @@ def _save(network: EncoderNetwork, tokenizer: Tokenizer, folder: Path) -> None:
     (folder / _ARCHITECTURE).write_text(network.encoder.config.to_json_string())
     compact = EncoderNetwork(export.quantised(network.encoder))
     compact.head = network.head
-    example = {"ids": torch.arange(4, 12)[None]}
-    export.write_onnx(compact, example, {"ids": {1: "tokens"}}, folder / NETWORK)
+    export.write_token_network(compact, folder / NETWORK)

@@ -104,6 +104,11 @@ def write_onnx(
     onnx.save(model, path)
 
 
+def write_token_network(network: nn.Module, path: Path) -> None:
+    """For a network that reads one text's token ids a call."""
+    write_onnx(network, {"ids": torch.arange(4, 12)[None]}, {"ids": {1: "tokens"}}, path)
+
+
 def read_weights(path: Path) -> dict[str, Tensor]:
     """The float weights of an exported network, by their PyTorch names."""
     stored = {

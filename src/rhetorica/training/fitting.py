@@ -9,6 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from rhetorica.files import whole_file
 from rhetorica.progress import log, progress_bar
 from rhetorica.schema import HATE
 from rhetorica.text.subwords import SubwordReader
@@ -99,8 +100,8 @@ def fit(
 
     def save() -> None:
         state = {"network": network.state_dict(), "optimiser": optimiser.state_dict()}
-        torch.save({**state, "job": job, "step": step}, checkpoint.with_suffix(".tmp"))
-        checkpoint.with_suffix(".tmp").replace(checkpoint)
+        with whole_file(checkpoint) as path:
+            torch.save({**state, "job": job, "step": step}, path)
 
     targets = torch.tensor(examples.targets, device=device)
     offsets = torch.zeros_like(targets)

@@ -8,6 +8,7 @@ import polars as pl
 import torch
 import transformers
 from tokenizers import Tokenizer
+from tokenizers.models import Unigram
 
 from rhetorica.errors import InputError
 from rhetorica.text.subwords import SubwordReader
@@ -45,11 +46,15 @@ def keep_layers(encoder: Any, count: int) -> None:
     encoder.config.num_hidden_layers = count
 
 
+def can_be_cut(tokenizer: Tokenizer) -> bool:
+    return isinstance(tokenizer.model, Unigram)
+
+
 def cut_vocabulary(encoder: Any, tokenizer: Tokenizer, texts: pl.Series, size: int) -> Tokenizer:
     """Keep the `size` pieces that `texts` use most, with every Latin letter to fall back on."""
-    layout = json.loads(tokenizer.to_str())
-    if layout["model"]["type"] != "Unigram":
+    if not can_be_cut(tokenizer):
         raise InputError("only a SentencePiece vocabulary can be cut", "Leave out --vocabulary.")
+    layout = json.loads(tokenizer.to_str())
     pieces = layout["model"]["vocab"]
     uses = Counter(token for ids in SubwordReader(tokenizer).ids(texts) for token in ids)
     # The opening marks keep their ids, so that the rest of the tokeniser's settings stay true.

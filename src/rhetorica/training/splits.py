@@ -15,10 +15,10 @@ _DEV_SHARE = 0.15
 
 def set_dev_aside(corpus: Corpus, seed: int) -> tuple[Corpus, Corpus]:
     """Split a corpus so that copies of one text stay on one side."""
-    _, text_of_row = np.unique(text_fingerprints(corpus.rows["text"]), return_inverse=True)
-    distinct = text_of_row.max() + 1
-    held = np.random.default_rng(seed).permutation(distinct) < max(1, _DEV_SHARE * distinct)
-    in_dev = pl.Series(held[text_of_row])
+    # By a seeded scramble of the text's hash, so that a text in two corpora lands on one side of both.
+    scramble = np.random.default_rng(seed).integers(2**63, dtype=np.uint64) * 2 + 1
+    lots = text_fingerprints(corpus.rows["text"]) * scramble
+    in_dev = pl.Series(lots <= np.sort(lots)[int(_DEV_SHARE * len(lots))])
     return replace(corpus, rows=corpus.rows.filter(~in_dev)), replace(corpus, rows=corpus.rows.filter(in_dev))
 
 

@@ -18,6 +18,10 @@ _SHEET_ROWS, _CELL_CHARACTERS = 2**20 - 1, 32767
 _ROW_GROUP = 32768
 
 
+def iso_times(frame: pl.DataFrame) -> pl.DataFrame:
+    return frame.with_columns(pl.selectors.datetime().dt.strftime(_ISO))
+
+
 def _lists_joined(frame: pl.DataFrame) -> pl.DataFrame:
     return frame.with_columns(pl.col(pl.List(pl.String)).list.join("|"))
 
@@ -32,7 +36,7 @@ def _csv(frames: Frames, file: IO[bytes], separator: str = ",") -> None:
 
 def _json_lines(frames: Frames, file: IO[bytes]) -> None:
     for frame in frames:
-        file.write(frame.with_columns(pl.selectors.datetime().dt.strftime(_ISO)).write_ndjson().encode())
+        file.write(iso_times(frame).write_ndjson().encode())
 
 
 def _parquet(frames: Frames, file: IO[bytes]) -> None:

@@ -1,0 +1,45 @@
+"""Words as dictionaries and statistics count them."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+import polars as pl
+
+from rhetorica.text.cleaning import EMOJI, LINK, MENTION
+
+_WORD = r"[\p{L}\p{M}\p{N}]+(?:'\p{L}+)*"
+_EMOTICON = r"[:;]-?[)(]|\(-?[:;]|<3"
+
+
+def split_words(texts: pl.Series, wildcards: bool = False) -> pl.Series:
+    """Lists of lower-case words, emoticons and emoji. Links and mentions are not words."""
+    texts = texts.str.to_lowercase().str.normalize("NFC").str.replace_all("’", "'", literal=True)
+    texts = texts.str.replace_all(f"{LINK}|{MENTION}|#(?:url|user|hashtag)#", " ")
+    return texts.str.extract_all(rf"{_WORD}{'[*]?' if wildcards else ''}|{_EMOTICON}|{EMOJI}")
+
+
+@lru_cache(maxsize=1 << 17)
+def lemma(word: str, language: str) -> str:
+    import simplemma
+
+    return simplemma.lemmatize(word, language).lower() if len(word) < 40 else word
+
+
+@dataclass(frozen=True)
+class Tokens:
+    """Many texts' words in one array: token i is `words[codes[i]]`, in text `owners[i]`."""
+
+    words: list[str]
+    codes: np.ndarray
+    owners: np.ndarray
+    texts: int
+
+    @classmethod
+    def of(cls, texts: pl.Series) -> "Tokens":
+        lists = split_words(texts)
+        lengths = lists.list.len().to_numpy()
+        flat = lists.filter(lengths > 0).explode().drop_nulls()
+        words = flat.unique(maintain_order=True)
+        codes = flat.cast(pl.Enum(words)).to_physical().to_numpy().astype(np.int64)
+        return cls(words.to_list(), codes, np.repeat(np.arange(len(texts)), lengths), len(texts))
