@@ -19,7 +19,10 @@ from rhetorica.training.network import pad
 from rhetorica.training.pretrained import load_pretrained
 
 ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-CORPORA = {"en": ["moral/mftc", "moral/mfrc", "hate/davidson", "hate/dynahate"], "es": ["hate/hascosva", "hate/offendes"]}
+CORPORA = {
+    "en": ["moral/mftc", "moral/mfrc", "hate/davidson", "hate/dynahate"],
+    "es": ["hate/hascosva", "hate/offendes"],
+}
 WORDS = 12_000
 
 
@@ -29,7 +32,13 @@ def main(data: Path) -> None:
     cpu = torch.device("cpu")
     for language, names in CORPORA.items():
         texts = pl.concat(read_corpus(data / name / "train.jsonl.gz").rows["text"] for name in names)
-        counts = split_words(texts).list.unique().explode().value_counts().filter(pl.col("text").str.contains(r"^[\p{L}']+$"))
+        counts = (
+            split_words(texts)
+            .list.unique()
+            .explode()
+            .value_counts()
+            .filter(pl.col("text").str.contains(r"^[\p{L}']+$"))
+        )
         common = counts.sort("count", "text", descending=True)["text"].head(WORDS)
         adjectives = [word for words in built_in_lists("personality", language).values() for word in words]
         words = sorted({*common, *adjectives}, key=lambda word: (len(tokenizer.encode(word)), word))
@@ -41,7 +50,9 @@ def main(data: Path) -> None:
             vectors.append((states * mask[..., None]).sum(1) / mask.sum(1, keepdim=True))
         matrix = torch.cat(vectors)
         table = similarity_table(words, (matrix - matrix.mean(0)).numpy(), language)
-        table.with_columns(pl.col(pl.Float32).round(3)).sort("word").write_parquet(WORD_LISTS / f"personality_{language}.parquet")
+        table.with_columns(pl.col(pl.Float32).round(3)).sort("word").write_parquet(
+            WORD_LISTS / f"personality_{language}.parquet"
+        )
 
 
 if __name__ == "__main__":

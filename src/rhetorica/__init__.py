@@ -6,7 +6,19 @@ from typing import TYPE_CHECKING, Any
 from rhetorica.errors import InputError
 
 __version__ = "0.1.0"
-__all__ = ["InputError", "agreement", "analyze", "audit", "convert", "evaluate", "features", "profile", "score", "serve", "train"]
+__all__ = [
+    "InputError",
+    "agreement",
+    "analyze",
+    "audit",
+    "convert",
+    "evaluate",
+    "features",
+    "profile",
+    "score",
+    "serve",
+    "train",
+]
 
 if TYPE_CHECKING:
     from rhetorica.api import audit

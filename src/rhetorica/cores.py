@@ -19,7 +19,9 @@ def allowed_cores() -> int:
     return int(cpu_count())
 
 
-def map_slices(work: Callable[[pl.Series], Result], texts: pl.Series, threads: int | None = None) -> list[Result]:
+def map_slices(
+    work: Callable[[pl.Series], Result], texts: pl.Series, threads: int | None = None
+) -> list[Result]:
     """Results for consecutive slices of `texts`. Threads suffice: inference frees the interpreter."""
     if len(texts) <= _SMALLEST_SLICE:
         return [work(texts)]

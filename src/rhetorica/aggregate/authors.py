@@ -47,7 +47,9 @@ def spreader_probabilities(rows: pl.DataFrame) -> pl.DataFrame:
         each = [np.add.reduceat(weights * np.log1p(rate * (ratios - 1)), starts) for rate in rates]
         return np.asarray(np.logaddexp.reduce(each) - np.log(len(rates)))
 
-    odds = log_likelihood(_SPREADER_RATES) - log_likelihood(_ORDINARY_RATES) + logit(np.array(_SPREADER_PRIOR))
+    odds = (
+        log_likelihood(_SPREADER_RATES) - log_likelihood(_ORDINARY_RATES) + logit(np.array(_SPREADER_PRIOR))
+    )
     return pl.DataFrame({"author": texts["author"].gather(starts), "spreader": sigmoid(odds)})
 
 
@@ -66,7 +68,12 @@ def _authors_of(rows: pl.DataFrame, judge: Judge | None) -> pl.DataFrame:
     # A trained model may rest on more than flagged posts; the untrained verdict must show some.
     shown = pl.lit(True) if judge else pl.col("hateful_posts") >= FEWEST_HATEFUL_POSTS
     return (
-        rows.with_columns(**{f"{name} flag": pl.when(pl.col(name).is_not_null()).then(flagged(name)) for name in FOUNDATIONS})
+        rows.with_columns(
+            **{
+                f"{name} flag": pl.when(pl.col(name).is_not_null()).then(flagged(name))
+                for name in FOUNDATIONS
+            }
+        )
         .group_by("author")
         .agg(
             *(pl.col(f"{name} flag").mean().alias(name) for name in FOUNDATIONS),

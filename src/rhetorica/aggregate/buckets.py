@@ -34,7 +34,9 @@ class Buckets:
         self._file = self._file or tempfile.TemporaryFile(dir=self._scratch)  # noqa: SIM115
         rows = pl.concat(self._held).with_columns(bucket=pl.col("key") % _BUCKETS)
         for (bucket,), part in rows.partition_by("bucket", as_dict=True, include_key=False).items():
-            content = part.write_ipc_stream(None, compression="lz4", compat_level=pl.CompatLevel.oldest()).getvalue()
+            content = part.write_ipc_stream(
+                None, compression="lz4", compat_level=pl.CompatLevel.oldest()
+            ).getvalue()
             self._extents[bucket].append((self._file.seek(0, 2), len(content)))
             self._file.write(content)
         self._held, self._held_rows, self._held_bytes = [], 0, 0

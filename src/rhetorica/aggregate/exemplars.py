@@ -24,7 +24,9 @@ class Exemplars:
     evidence: pl.DataFrame
 
 
-def find_exemplars(batches: Iterable[pl.DataFrame], group_sizes: dict[str, int], evidence_rows: Sequence[int]) -> Exemplars:
+def find_exemplars(
+    batches: Iterable[pl.DataFrame], group_sizes: dict[str, int], evidence_rows: Sequence[int]
+) -> Exemplars:
     """One pass over scored posts that carry `row`, for the given groups and evidence."""
     quota = _PHRASE_SAMPLE / max(len(group_sizes), 1)
     rates = {group: quota / size for group, size in group_sizes.items()}
@@ -39,7 +41,9 @@ def find_exemplars(batches: Iterable[pl.DataFrame], group_sizes: dict[str, int],
         samples.append(drawn.select("row", "group", pl.col("text").str.head(_TYPICAL_LENGTH[1]), "labels"))
         readable = posts.filter(pl.col("text").str.len_bytes().is_between(*_TYPICAL_LENGTH))
         candidates = [
-            readable.filter(pl.col("labels").list.contains(name)).select(*_SHOWN, label=pl.lit(name), strength=name)
+            readable.filter(pl.col("labels").list.contains(name)).select(
+                *_SHOWN, label=pl.lit(name), strength=name
+            )
             for name in FOUNDATIONS
         ]
         ranked = pl.concat([*typical, *candidates]).sort("strength", "row", descending=[True, False])
@@ -54,9 +58,15 @@ def _distinctive_phrases(sample: pl.DataFrame) -> pl.DataFrame:
     word = pl.col("phrase")
     tokens = sample.select("row", phrase=words(sample["text"]).str.split(" ")).explode("phrase")
     tokens = tokens.with_columns(pl.when((word.str.len_chars() > 2) & ~word.is_in(STOP_WORDS)).then(word))
-    pairs = tokens.select("row", phrase=pl.when(pl.col("row") == pl.col("row").shift(-1)).then(word + " " + word.shift(-1)))
+    pairs = tokens.select(
+        "row", phrase=pl.when(pl.col("row") == pl.col("row").shift(-1)).then(word + " " + word.shift(-1))
+    )
     uses = pl.concat([tokens, pairs]).drop_nulls().unique().with_columns(everywhere=pl.len().over("phrase"))
-    cells = sample.select("row", "group", label="labels").explode("label").filter(pl.col("label").is_in(FOUNDATIONS))
+    cells = (
+        sample.select("row", "group", label="labels")
+        .explode("label")
+        .filter(pl.col("label").is_in(FOUNDATIONS))
+    )
     counts = (
         cells.with_columns(size=pl.len().over("group", "label"))
         .join(uses.filter(pl.col("everywhere") > 1), on="row")
@@ -64,6 +74,14 @@ def _distinctive_phrases(sample: pl.DataFrame) -> pl.DataFrame:
         .agg(pl.col("size", "everywhere").first().cast(pl.Float64), inside=pl.len())
     )
     inside, outside = pl.col("inside") + 0.5, pl.col("everywhere") - pl.col("inside") + 0.5
-    odds = (inside / (pl.col("size") + 1 - inside)).log() - (outside / (len(sample) - pl.col("size") + 1 - outside)).log()
-    scored = counts.with_columns(z=odds / (1 / inside + 1 / outside).sqrt()).filter(pl.col("inside") > 1, pl.col("z") > 1.5)
-    return scored.sort("z", "phrase", descending=[True, False]).group_by("group", "label").agg(word.head(_PHRASES))
+    odds = (inside / (pl.col("size") + 1 - inside)).log() - (
+        outside / (len(sample) - pl.col("size") + 1 - outside)
+    ).log()
+    scored = counts.with_columns(z=odds / (1 / inside + 1 / outside).sqrt()).filter(
+        pl.col("inside") > 1, pl.col("z") > 1.5
+    )
+    return (
+        scored.sort("z", "phrase", descending=[True, False])
+        .group_by("group", "label")
+        .agg(word.head(_PHRASES))
+    )

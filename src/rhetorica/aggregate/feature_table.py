@@ -34,10 +34,17 @@ def _by_author(batches: Iterator[pl.DataFrame], resources: Resources) -> pl.Data
         unnamed = 0
         for posts in batches:
             unnamed += posts["author"].null_count()
-            buckets.add(posts.drop_nulls("author").select("author", "text", "repost", "lang", key=pl.col("author").hash()))
+            buckets.add(
+                posts.drop_nulls("author").select(
+                    "author", "text", "repost", "lang", key=pl.col("author").hash()
+                )
+            )
         tables = [
             _features(
-                posts.group_by("author").len("posts").join(main_languages(posts), on="author", how="left").select("author", "lang", "posts"),
+                posts.group_by("author")
+                .len("posts")
+                .join(main_languages(posts), on="author", how="left")
+                .select("author", "lang", "posts"),
                 posts,
                 "author",
                 resources,
@@ -52,7 +59,9 @@ def _by_author(batches: Iterator[pl.DataFrame], resources: Resources) -> pl.Data
     return pl.concat(tables).sort("author")
 
 
-def feature_frames(batches: Iterator[pl.DataFrame], resources: Resources, by: str | None, language: str | None) -> Iterator[pl.DataFrame]:
+def feature_frames(
+    batches: Iterator[pl.DataFrame], resources: Resources, by: str | None, language: str | None
+) -> Iterator[pl.DataFrame]:
     if by not in (None, "author", "post"):
         raise InputError(f"features cannot be by {by!r}", "Use author or post.")
     if language:
@@ -61,7 +70,9 @@ def feature_frames(batches: Iterator[pl.DataFrame], resources: Resources, by: st
     def with_languages() -> Iterator[pl.DataFrame]:
         with progress_bar("Reading", "posts") as bar:
             for posts in filter(len, batches):
-                yield posts.with_columns(lang=pl.lit(language) if language else detect_languages(posts["text"]))
+                yield posts.with_columns(
+                    lang=pl.lit(language) if language else detect_languages(posts["text"])
+                )
                 bar.update(len(posts))
 
     stream = with_languages()
@@ -73,4 +84,6 @@ def feature_frames(batches: Iterator[pl.DataFrame], resources: Resources, by: st
         return
     for posts in chain([first], stream):
         numbered = posts.with_row_index()
-        yield _features(numbered.select("index", "id", "author", "lang"), numbered, "index", resources).drop("index")
+        yield _features(numbered.select("index", "id", "author", "lang"), numbered, "index", resources).drop(
+            "index"
+        )

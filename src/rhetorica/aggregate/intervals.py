@@ -41,10 +41,16 @@ def with_shares(cells: pl.DataFrame) -> pl.DataFrame:
     like_authors = posts.cast(pl.Float64) ** 2 / pl.col("nn")
     cells = cells.with_columns(share=pl.col("y") / posts, degrees=(like_authors + clusters) / 2 - 1)
     cells = cells.with_columns(
-        variance=(spread.clip(0) / posts.cast(pl.Float64) ** 2) * like_authors / (like_authors - 1).clip(1e-9),
+        variance=(spread.clip(0) / posts.cast(pl.Float64) ** 2)
+        * like_authors
+        / (like_authors - 1).clip(1e-9),
         t=pl.Series(t_quantile(cells["degrees"].to_numpy())),
     )
-    size = pl.when((share > 0) & (share < 1)).then(share * (1 - share) / pl.col("variance")).otherwise(like_authors)
+    size = (
+        pl.when((share > 0) & (share < 1))
+        .then(share * (1 - share) / pl.col("variance"))
+        .otherwise(like_authors)
+    )
     size = pl.when(clusters > 1).then(pl.min_horizontal(size, posts) * (Z / pl.col("t")) ** 2).otherwise(0.0)
     low, high = wilson(share, size)
     return cells.with_columns(low=low, high=high).drop("t")

@@ -26,7 +26,11 @@ class Moments:
             rows.lazy()
             .with_columns(**{label: value.cast(pl.Float64) for label, value in self._values.items()})
             .group_by(*self._keys, "key")
-            .agg(pl.col(labels).sum(), n=pl.len().cast(pl.Float64), known=pl.col("author").first().is_not_null())
+            .agg(
+                pl.col(labels).sum(),
+                n=pl.len().cast(pl.Float64),
+                known=pl.col("author").first().is_not_null(),
+            )
         )
         n = pl.col("n")
         terms = {"posts": n.cast(pl.Int64), "clusters": (n > 0).cast(pl.Int64), "nn": n * n}
@@ -45,10 +49,17 @@ class Moments:
                 terms |= {f"{label} yY": y * total, f"{label} yN": y * everywhere, f"{label} nY": n * total}
                 terms[f"{label} habitual"] = (pl.col("known") & (y >= HABIT_SHARE * n)).cast(pl.Int64)
                 tops.append(pl.col(f"{label} y").top_k(TOP_AUTHORS).alias(f"{label} top"))
-        sums = authors.select(*self._keys, **terms).group_by(self._keys).agg(pl.col(list(terms)).sum(), *tops).collect()
+        sums = (
+            authors.select(*self._keys, **terms)
+            .group_by(self._keys)
+            .agg(pl.col(list(terms)).sum(), *tops)
+            .collect()
+        )
         if self._sums is not None:
             merged_tops = pl.col("^.* top$").explode().top_k(TOP_AUTHORS)
-            sums = pl.concat([self._sums, sums]).group_by(self._keys).agg(pl.col(list(terms)).sum(), merged_tops)
+            sums = (
+                pl.concat([self._sums, sums]).group_by(self._keys).agg(pl.col(list(terms)).sum(), merged_tops)
+            )
         self._sums = sums
 
     def table(self) -> pl.DataFrame:
@@ -57,7 +68,9 @@ class Moments:
         sums = self._sums.with_columns(pl.col("^.* top$").list.sum())
         shared = [name for name in sums.columns if " " not in name]
         each_label = [
-            sums.select(*shared, pl.col(f"^{label} .*$").name.map(lambda name: name.split()[1]), label=pl.lit(label))
+            sums.select(
+                *shared, pl.col(f"^{label} .*$").name.map(lambda name: name.split()[1]), label=pl.lit(label)
+            )
             for label in self._values
         ]
         return pl.concat(each_label).sort(self._keys, maintain_order=True)

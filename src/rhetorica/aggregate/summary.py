@@ -57,7 +57,11 @@ def _survey(ledger: Ledger, private: Set[str]) -> tuple[bool, pl.Expr, dict[str,
     sizes = pl.concat(
         rows.filter("ok")
         .group_by("group")
-        .agg(posts=pl.len(), authors=pl.col("author").drop_nulls().n_unique(), personal=named_after_member.any())
+        .agg(
+            posts=pl.len(),
+            authors=pl.col("author").drop_nulls().n_unique(),
+            personal=named_after_member.any(),
+        )
         for rows in ledger.by_author.parts()
     )
     sizes = sizes.group_by("group").agg(pl.col("posts", "authors").sum(), pl.col("personal").any())
@@ -68,14 +72,18 @@ def _survey(ledger: Ledger, private: Set[str]) -> tuple[bool, pl.Expr, dict[str,
         {
             "posts": small["posts"].sum(),
             "authors": sum(
-                rows.filter(in_small, "ok")["author"].drop_nulls().n_unique() for rows in ledger.by_author.parts() if len(small)
+                rows.filter(in_small, "ok")["author"].drop_nulls().n_unique()
+                for rows in ledger.by_author.parts()
+                if len(small)
             ),
         }
     )
     # Otherwise a total, less the groups that are shown, would give away the few that are not.
     counted = pl.lit(True) if pool.select(_safe(anonymous)).item() else ~in_small
     names, masked = {}, 0
-    for group, personal in sizes.sort("posts", "group", descending=[True, False]).select("group", "personal").iter_rows():
+    for group, personal in (
+        sizes.sort("posts", "group", descending=[True, False]).select("group", "personal").iter_rows()
+    ):
         hide = personal or group in private or group.startswith("u_")
         masked += hide
         names[group] = f"Private group {masked}" if hide else group
@@ -99,8 +107,12 @@ def summarise(
     anonymous, counted, public_names = _survey(ledger, private_groups)
     values = {label: flagged(label) for label in labels}
     if coded is not None:
-        values |= {validated.mean_of(label): pl.col(label).fill_null(0) for label in AUDITED if label in labels}
-    foundations = {label: flagged(label) for label in FOUNDATIONS if label in labels} or {"hate": flagged("hate")}
+        values |= {
+            validated.mean_of(label): pl.col(label).fill_null(0) for label in AUDITED if label in labels
+        }
+    foundations = {label: flagged(label) for label in FOUNDATIONS if label in labels} or {
+        "hate": flagged("hate")
+    }
     groups, uncounted = Moments(["group"], values, detailed=True), Moments(["group"], values, detailed=True)
     overall, overall_trends = Moments(["all"], values), Moments(["all", "period"], values)
     trends = Moments(["group", "period"], values)
@@ -128,7 +140,9 @@ def summarise(
     }
     if coded is not None:
         coded = coded.with_columns(start, all=counted)
-        tables = {name: validated.corrected(table, coded, is_rest=name == "rest") for name, table in tables.items()}
+        tables = {
+            name: validated.corrected(table, coded, is_rest=name == "rest") for name, table in tables.items()
+        }
     habit = pl.when(pl.col("authors") > 0).then(pl.col("habitual") / pl.col("authors"))
     low, high = wilson(habit, pl.col("authors"))
     tables["groups"] = tables["groups"].with_columns(author_share=habit, author_low=low, author_high=high)
@@ -154,8 +168,16 @@ def _notices(groups: pl.DataFrame, ledger: Ledger, labels: Sequence[str]) -> pl.
         .agg(**{label: (pl.col("extra") * flagged(label)).sum() for label in watched})
         for part in ledger.by_wording.parts()
     )
-    copies = extra_copies.group_by("group").sum().unpivot(index="group", variable_name="label", value_name="copies")
+    copies = (
+        extra_copies.group_by("group")
+        .sum()
+        .unpivot(index="group", variable_name="label", value_name="copies")
+    )
     cells = groups.filter(pl.col("label").is_in(watched), pl.col("y") >= _FEWEST_FOR_A_NOTICE)
     cells = cells.join(copies, on=["group", "label"], how="left", maintain_order="left")
-    cells = cells.with_columns(few_accounts=pl.col("top") > pl.col("y") / 2, copied=pl.col("copies").fill_null(0) > pl.col("y") / 4)
-    return cells.filter(pl.col("few_accounts") | pl.col("copied")).select("group", "label", "few_accounts", "copied", "safe")
+    cells = cells.with_columns(
+        few_accounts=pl.col("top") > pl.col("y") / 2, copied=pl.col("copies").fill_null(0) > pl.col("y") / 4
+    )
+    return cells.filter(pl.col("few_accounts") | pl.col("copied")).select(
+        "group", "label", "few_accounts", "copied", "safe"
+    )

@@ -32,7 +32,9 @@ def corrected(table: pl.DataFrame, coded: pl.DataFrame, is_rest: bool) -> pl.Dat
     return table
 
 
-def _label_estimates(cells: pl.DataFrame, keys: list[str], answered: pl.DataFrame, label: str, is_rest: bool) -> pl.DataFrame:
+def _label_estimates(
+    cells: pl.DataFrame, keys: list[str], answered: pl.DataFrame, label: str, is_rest: bool
+) -> pl.DataFrame:
     columns = (label, answer_of(label), "weight", "key")
     everything = Coded(*(answered[name].to_numpy() for name in columns))
     places = answered.with_row_index().group_by(keys).agg("index")
@@ -55,7 +57,15 @@ def _label_estimates(cells: pl.DataFrame, keys: list[str], answered: pl.DataFram
             lender = everything.where(wider) if len(wider) >= FEWEST_OWN_ROWS else everything
             estimates.append(prediction_powered(mean, variance, lender, drift))
     figures = pl.DataFrame(estimates, dict.fromkeys(Estimate._fields, pl.Float64), orient="row")
-    carried = cells.select(*keys, pl.col("^covariance$"), label=pl.lit(label), corrected=True, coded=pl.Series(counts, dtype=pl.Int64))
+    carried = cells.select(
+        *keys,
+        pl.col("^covariance$"),
+        label=pl.lit(label),
+        corrected=True,
+        coded=pl.Series(counts, dtype=pl.Int64),
+    )
     # One author says nothing of how authors vary, however many posts are coded.
     alone = cells["clusters"] == 1
-    return carried.hstack(figures.with_columns(figures["low"].set(alone, 0.0), figures["high"].set(alone, 1.0)))
+    return carried.hstack(
+        figures.with_columns(figures["low"].set(alone, 0.0), figures["high"].set(alone, 1.0))
+    )

@@ -35,14 +35,19 @@ _ACCOUNTS_SHOWN, _GROUPS_SHOWN = 100, 30
 _LIBRARIES = ("numpy", "onnxruntime", "polars", "tokenizers")
 
 
-def analyze(posts: Input, output: str | Path, *, period: str | None = None, **options: Unpack[Options]) -> Path:
+def analyze(
+    posts: Input, output: str | Path, *, period: str | None = None, **options: Unpack[Options]
+) -> Path:
     """Write the study folder, and return its path. An audit of the same posts is applied again."""
     check_period(period)
     intake, study = Intake(posts, options), Study(output)
     scorer = intake.run.scorer()
     with study.claimed(), study.staging() as stage, Ledger(study.private) as ledger:
         digest = PostsDigest()
-        write_table(_at_least_one(ledger.recording(digest.recording(intake.scored(study.shards))), intake), stage / POSTS)
+        write_table(
+            _at_least_one(ledger.recording(digest.recording(intake.scored(study.shards))), intake),
+            stage / POSTS,
+        )
         add_seen_texts(stage / "private", seen_texts(scorer.folders))
         authors = author_table(ledger.by_author.parts())
         write_table([authors.drop("evidence_rows")], stage / "private/authors.csv")
@@ -60,11 +65,15 @@ def analyze(posts: Input, output: str | Path, *, period: str | None = None, **op
     return study.folder
 
 
-def publish(stage: Path, held_in: Path, ledger: Ledger, coding: Coding, run: dict[str, Any], private_groups: list[str]) -> Summary:
+def publish(
+    stage: Path, held_in: Path, ledger: Ledger, coding: Coding, run: dict[str, Any], private_groups: list[str]
+) -> Summary:
     """Write all that an audit changes. `held_in` is the folder with the scored posts."""
     coded = coding.coded_posts(read_posts(held_in / POSTS), held_in / "private")
     run["audit"] = None if coded is None else audit_results(coded, coding.answers())
-    summary = summarise(ledger, run["model"]["labels"], set(private_groups), run["options"].get("period"), coded)
+    summary = summarise(
+        ledger, run["model"]["labels"], set(private_groups), run["options"].get("period"), coded
+    )
     run["period"] = summary.period
     write_study_tables(summary, stage)
     write_text(stage / "report.html", study_report(summary, run))
@@ -75,7 +84,10 @@ def publish(stage: Path, held_in: Path, ledger: Ledger, coding: Coding, run: dic
 def _at_least_one(batches: Iterator[pl.DataFrame], intake: Intake) -> Iterator[pl.DataFrame]:
     yield from batches
     if not intake.statuses["ok"]:
-        found = ", ".join(f"{count:,} {status}" for status, count in intake.unscored().items()) or "no posts were kept"
+        found = (
+            ", ".join(f"{count:,} {status}" for status, count in intake.unscored().items())
+            or "no posts were kept"
+        )
         raise InputError(f"there is nothing to analyse ({found})", "Check the file, --text and any filters.")
 
 
@@ -85,11 +97,16 @@ def _evidence(posts: Path, to_review: pl.DataFrame, summary: Summary, scorer: Sc
     largest = {group: sizes[group] for group in list(summary.public_names)[:_GROUPS_SHOWN]}
     rows = [row for each in accounts["evidence_rows"].to_list() for row in each]
     exemplars = find_exemplars(read_posts(posts), largest, rows)
-    marks = {row: marked_words(scorer, text, language) for row, text, language in exemplars.evidence.select("row", "text", "lang").iter_rows()}
+    marks = {
+        row: marked_words(scorer, text, language)
+        for row, text, language in exemplars.evidence.select("row", "text", "lang").iter_rows()
+    }
     return evidence_page(accounts, len(to_review), exemplars, marks, summary.public_names)
 
 
-def _run_record(intake: Intake, scorer: Scorer, options: dict[str, Any], posts_sha256: str, to_review: int) -> dict[str, Any]:
+def _run_record(
+    intake: Intake, scorer: Scorer, options: dict[str, Any], posts_sha256: str, to_review: int
+) -> dict[str, Any]:
     hidden, tally, model = intake.pseudonyms, intake.tally, intake.run.model
     libraries = {name: sys.modules[name].__version__ for name in _LIBRARIES if name in sys.modules}
     unrecorded = ("key", "model", *(["only_groups", "keywords"] if hidden else []))
@@ -97,7 +114,11 @@ def _run_record(intake: Intake, scorer: Scorer, options: dict[str, Any], posts_s
         "format_version": FORMAT_VERSION,
         "versions": {"rhetorica": __version__, "python": platform.python_version(), **libraries},
         "inputs": [
-            {"file": hidden.of("file", path.name) if hidden else path.name, "bytes": path.stat().st_size, "sha256": sha256(path)}
+            {
+                "file": hidden.of("file", path.name) if hidden else path.name,
+                "bytes": path.stat().st_size,
+                "sha256": sha256(path),
+            }
             for path in intake.source.files
         ],
         "posts_sha256": posts_sha256,
@@ -108,7 +129,9 @@ def _run_record(intake: Intake, scorer: Scorer, options: dict[str, Any], posts_s
             "languages": scorer.languages,
             "labels": scorer.labels,
         },
-        "options": {name: value for name, value in options.items() if value is not None and name not in unrecorded},
+        "options": {
+            name: value for name, value in options.items() if value is not None and name not in unrecorded
+        },
         "rows": {
             "read": tally.read,
             "kept": tally.kept,

@@ -25,19 +25,25 @@ from rhetorica.text.fingerprints import text_fingerprints
 from rhetorica.writers.tables import write_table, writer_for
 
 
-def sample(study: str | Path, size: int = 300, output: str | Path | None = None, *, seed: int = 0) -> pl.DataFrame:
+def sample(
+    study: str | Path, size: int = 300, output: str | Path | None = None, *, seed: int = 0
+) -> pl.DataFrame:
     """Draw posts to code, and return the blind sheet. With `output`, write it and a coding guide."""
     if size < 1 or seed < 0:
         raise InputError("the size must be 1 or more, and the seed 0 or more", "300 posts suit most studies.")
     if output:
         writer_for(Path(output))
         if Path(output).exists():
-            raise InputError("this file exists, and may hold someone's coding", "Choose another name.", output)
+            raise InputError(
+                "this file exists, and may hold someone's coding", "Choose another name.", output
+            )
     folder = Study(study)
     with folder.editing():
         drawn = draw_sample(lambda: _candidates(folder), size, seed)
         if drawn.is_empty():
-            raise InputError("the model was trained on every post of this study", "Analyse other posts.", study)
+            raise InputError(
+                "the model was trained on every post of this study", "Analyse other posts.", study
+            )
         drawn = Coding(folder).add_sample(drawn)
     blanks = dict.fromkeys(AUDITED, pl.lit(None, pl.Int8))
     sheet = drawn.select("id", pl.col("text").str.head(SHEET_CHARACTERS), **blanks)
@@ -66,7 +72,9 @@ def apply(study: str | Path, sheets: str | Path | Sequence[str | Path] = ()) -> 
     with folder.editing():
         coding, run = Coding(folder), folder.run()
         if not coding.samples():
-            raise InputError("this study has no audit sample", "Draw one with `rhetorica audit sample`.", study)
+            raise InputError(
+                "this study has no audit sample", "Draw one with `rhetorica audit sample`.", study
+            )
         sampled = pl.concat(coding.samples()).unique("row", maintain_order=True)
         coders = [path.stem for path in paths]
         if len(set(coders)) < len(coders):
@@ -81,7 +89,11 @@ def apply(study: str | Path, sheets: str | Path | Sequence[str | Path] = ()) -> 
                 ledger.add(posts)
             publish(stage, folder.folder, ledger, coding, run, folder.notes()["private_groups"])
             if run["audit"] is None:
-                raise InputError("no coded post can validate the model", "Code a sheet from `audit sample`, and name it here.", study)
+                raise InputError(
+                    "no coded post can validate the model",
+                    "Code a sheet from `audit sample`, and name it here.",
+                    study,
+                )
     if thin := [label for label, found in run["audit"]["labels"].items() if found["coded"] < FEWEST_OWN_ROWS]:
         log.warning("Not corrected, having fewer than %d coded posts: %s.", FEWEST_OWN_ROWS, ", ".join(thin))
     return dict(run["audit"])

@@ -50,11 +50,23 @@ def evaluate(
         sets = evaluate_authors(paths, model, compare, resamples, seed)
     else:
         scorer, rival = load_scorer(model), load_scorer(compare) if compare else None
-        sets = evaluate_posts([read_corpus(path, gold, text, label) for path in paths], scorer, rival, by, resamples, seed)
-    evaluation = {"model": str(model), "compared_with": compare and str(compare), "gold": gold, "resamples": resamples, "sets": sets}
+        sets = evaluate_posts(
+            [read_corpus(path, gold, text, label) for path in paths], scorer, rival, by, resamples, seed
+        )
+    evaluation = {
+        "model": str(model),
+        "compared_with": compare and str(compare),
+        "gold": gold,
+        "resamples": resamples,
+        "sets": sets,
+    }
     if output:
         is_page = Path(output).suffix.lower() == ".html"
-        content = render("evaluation.html", evaluation=evaluation, tables=result_tables) if is_page else json.dumps(evaluation, indent=2)
+        content = (
+            render("evaluation.html", evaluation=evaluation, tables=result_tables)
+            if is_page
+            else json.dumps(evaluation, indent=2)
+        )
         write_text(Path(output), content)
     return evaluation
 

@@ -52,7 +52,9 @@ class Options(TypedDict, total=False):
 
 
 def _pick(kind: type[Settings], options: Mapping[str, Any]) -> Settings:
-    return kind(**{field.name: options[field.name] for field in fields(kind) if options.get(field.name) is not None})
+    return kind(
+        **{field.name: options[field.name] for field in fields(kind) if options.get(field.name) is not None}
+    )
 
 
 class Intake:

@@ -52,13 +52,30 @@ def train(
             raise InputError(f"{_flag(name)} is {value}", "Give a number above 0.")
     check_replaceable(output)
     if recipe in AUTHOR_RECIPES:
-        unused = {"dev": dev, "test": test, "runs": runs > 1, "label": label, "languages": languages, "terms": terms}
+        unused = {
+            "dev": dev,
+            "test": test,
+            "runs": runs > 1,
+            "label": label,
+            "languages": languages,
+            "terms": terms,
+        }
         _check_options(recipe, trainer, [*options, *(name for name, given in unused.items() if given)])
         with whole_folder(output) as folder:
             return dict(trainer(as_paths(files), folder, seed=seed, text=text, **options))
 
     _check_options(recipe, trainer, list(options))
-    job = prepare(as_paths(files), as_paths(dev), as_paths(test), output, text=text, label=label, terms=terms, languages=languages, seed=seed)
+    job = prepare(
+        as_paths(files),
+        as_paths(dev),
+        as_paths(test),
+        output,
+        text=text,
+        label=label,
+        terms=terms,
+        languages=languages,
+        seed=seed,
+    )
     results = []
     with whole_folder(output) as folder:
         for run in range(runs):
@@ -75,7 +92,13 @@ def train(
 
 def _over_runs(key: tuple[str, str], values: list[float]) -> dict[str, Any]:
     spread = statistics.stdev(values) if len(values) > 1 else None
-    return {"set": key[0], "measure": key[1], "mean": statistics.fmean(values), "sd": spread, "runs": len(values)}
+    return {
+        "set": key[0],
+        "measure": key[1],
+        "mean": statistics.fmean(values),
+        "sd": spread,
+        "runs": len(values),
+    }
 
 
 def _trainer(recipe: str) -> Callable[..., Any]:
@@ -93,7 +116,12 @@ def _flag(name: str) -> str:
 
 
 def _check_options(recipe: str, trainer: Callable[..., Any], given: list[str]) -> None:
-    own = [name for name, each in inspect.signature(trainer).parameters.items() if each.kind is each.KEYWORD_ONLY]
+    own = [
+        name for name, each in inspect.signature(trainer).parameters.items() if each.kind is each.KEYWORD_ONLY
+    ]
     for name in given:
         if name not in own:
-            raise InputError(f"the {recipe} recipe takes no {_flag(name)}", f"Its own options are {', '.join(map(_flag, own))}.")
+            raise InputError(
+                f"the {recipe} recipe takes no {_flag(name)}",
+                f"Its own options are {', '.join(map(_flag, own))}.",
+            )

@@ -37,7 +37,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 def _explained(error: OSError) -> InputError:
     full = "space" in str(error).lower()
-    remedy = "Free some space; the same command then carries on." if full else "Check the name and its permissions."
+    remedy = (
+        "Free some space; the same command then carries on."
+        if full
+        else "Check the name and its permissions."
+    )
     return InputError(error.strerror or str(error), remedy, error.filename)
 
 
@@ -54,7 +58,9 @@ def _set_up(quiet: bool, workers: int | None) -> None:
 def _run(command: str, options: dict[str, Any], scratch: Path) -> None:
     as_json = options.pop("json", False)
     if "posts" in options:
-        options["posts"] = [_standard_input(scratch) if name == "-" else Path(name) for name in options["posts"]]
+        options["posts"] = [
+            _standard_input(scratch) if name == "-" else Path(name) for name in options["posts"]
+        ]
     if command in _TABLE_COMMANDS and options.get("output", "-") == "-":
         # Through a file, so that a late error leaves no half of a table on standard output.
         table = options["output"] = scratch / "table.csv"

@@ -36,4 +36,9 @@ def audit_results(coded: pl.DataFrame, answers: dict[str, dict[str, dict[str, in
         if len(answered := coded.drop_nulls([answer_of(label), label])):
             ratings = [[given.get(row, {}).get(label) for given in answers.values()] for row in rows]
             labels[label] = {**_accuracy(answered, label), "agreement": agreement_of(ratings)}
-    return {"coded_posts": len(coded), "authors": coded["key"].n_unique(), "coders": len(answers), "labels": labels}
+    return {
+        "coded_posts": len(coded),
+        "authors": coded["key"].n_unique(),
+        "coders": len(answers),
+        "labels": labels,
+    }

@@ -49,7 +49,11 @@ def _label_pairs(path: Path) -> list[tuple[str, Any]]:
     _, records = read_table(path)
     column = next((name for name in ("spreader", "label", "class") if name in records[0]), None)
     if "author" not in records[0] or column is None:
-        raise InputError("these are not authors' labels", "Give lines of `id:::0` or `id:::1`, or columns `author` and `label`.", path)
+        raise InputError(
+            "these are not authors' labels",
+            "Give lines of `id:::0` or `id:::1`, or columns `author` and `label`.",
+            path,
+        )
     return [(str(record.get("author")).strip(), record.get(column)) for record in records]
 
 
@@ -66,23 +70,45 @@ def _read_labels(paths: Sequence[Path]) -> dict[str, int]:
     return labels
 
 
-def read_authors(paths: Sequence[Path], truth: Path | None = None, options: ReadOptions | None = None) -> LabelledAuthors:
+def read_authors(
+    paths: Sequence[Path], truth: Path | None = None, options: ReadOptions | None = None
+) -> LabelledAuthors:
     """Posts in any format, with labels from `truth` or from the truth.txt files among them."""
-    posts = pl.concat([POST.to_frame(), *Source(list(paths), options or ReadOptions()).posts()]).drop_nulls("author")
+    posts = pl.concat([POST.to_frame(), *Source(list(paths), options or ReadOptions()).posts()]).drop_nulls(
+        "author"
+    )
     label_files = [truth] if truth else [file for path in paths for file in sorted(path.rglob(TRUTH))]
     if not label_files:
-        raise InputError("the authors have no labels", "Put a truth.txt in the folder, or name a file with --truth.", paths[0])
+        raise InputError(
+            "the authors have no labels",
+            "Put a truth.txt in the folder, or name a file with --truth.",
+            paths[0],
+        )
     labels, authors = _read_labels(label_files), set(posts["author"])
-    for strays, cause in ((authors - labels.keys(), "authors have no label"), (labels.keys() - authors, "labels have no author with posts")):
+    for strays, cause in (
+        (authors - labels.keys(), "authors have no label"),
+        (labels.keys() - authors, "labels have no author with posts"),
+    ):
         if strays:
-            raise InputError(f"{len(strays)} {cause}, such as {min(strays)!r}", "Make the labels and the posts match.", label_files[0])
+            raise InputError(
+                f"{len(strays)} {cause}, such as {min(strays)!r}",
+                "Make the labels and the posts match.",
+                label_files[0],
+            )
     ordered = np.array([labels[author] for author in sorted(authors)])
-    return LabelledAuthors("/".join(paths[0].resolve().parts[-3:]), posts.sort("author", maintain_order=True), ordered)
+    return LabelledAuthors(
+        "/".join(paths[0].resolve().parts[-3:]), posts.sort("author", maintain_order=True), ordered
+    )
 
 
-def author_scores(labels: np.ndarray, probabilities: np.ndarray, flags: np.ndarray, resamples: int, seed: int) -> Scores:
+def author_scores(
+    labels: np.ndarray, probabilities: np.ndarray, flags: np.ndarray, resamples: int, seed: int
+) -> Scores:
     def score(weights: np.ndarray) -> Scores:
-        return {f"spreader.{name}": values for name, values in binary_scores(labels == 1, flags, probabilities, weights).items()}
+        return {
+            f"spreader.{name}": values
+            for name, values in binary_scores(labels == 1, flags, probabilities, weights).items()
+        }
 
     return bootstrap(score, np.arange(len(labels)), resamples, seed)
 
@@ -90,10 +116,16 @@ def author_scores(labels: np.ndarray, probabilities: np.ndarray, flags: np.ndarr
 def _profiled(authors: LabelledAuthors, model: str | Path) -> pl.DataFrame:
     profiler = Profiler(model)
     scored = authors.posts.hstack(load_scorer(profiler.post_model).scores(authors.posts["text"]))
-    return profiler.authors([scored]).sort("author").with_columns(pl.col("spreader").fill_null(0), flag=pl.col("verdict") == "review")
+    return (
+        profiler.authors([scored])
+        .sort("author")
+        .with_columns(pl.col("spreader").fill_null(0), flag=pl.col("verdict") == "review")
+    )
 
 
-def evaluate_authors(paths: Sequence[Path], model: str | Path, rival: str | Path | None, resamples: int, seed: int) -> list[dict[str, Any]]:
+def evaluate_authors(
+    paths: Sequence[Path], model: str | Path, rival: str | Path | None, resamples: int, seed: int
+) -> list[dict[str, Any]]:
     """A result for each folder, and for each language where it has several."""
     results = []
     for path in paths:
@@ -102,10 +134,20 @@ def evaluate_authors(paths: Sequence[Path], model: str | Path, rival: str | Path
         languages = tables[0]["lang"].fill_null("")
         parts = [("", np.ones(len(languages), bool))]
         if languages.n_unique() > 1:
-            parts += [(f" ({code})", (languages == code).to_numpy()) for code in languages.unique().sort() if (languages == code).sum() >= 10]
+            parts += [
+                (f" ({code})", (languages == code).to_numpy())
+                for code in languages.unique().sort()
+                if (languages == code).sum() >= 10
+            ]
         for suffix, rows in parts:
             draws = [
-                author_scores(authors.labels[rows], table["spreader"].to_numpy()[rows], table["flag"].to_numpy()[rows], resamples, seed)
+                author_scores(
+                    authors.labels[rows],
+                    table["spreader"].to_numpy()[rows],
+                    table["flag"].to_numpy()[rows],
+                    resamples,
+                    seed,
+                )
                 for table in tables
             ]
             result = {"name": authors.name + suffix, "resampled_by": "author", "rows": int(rows.sum())}

@@ -22,7 +22,9 @@ def _answer(cell: Any) -> str | None:
         answer = gold.yes_or_no(cell)
         return None if answer is None else str(int(answer))
     except ValueError:
-        return gold.canonical(str(cell[0] if isinstance(cell, list) and cell else cell).split(",")[0].split("|")[0])
+        return gold.canonical(
+            str(cell[0] if isinstance(cell, list) and cell else cell).split(",")[0].split("|")[0]
+        )
 
 
 def _first(names: Sequence[str], record: dict[str, Any]) -> str | None:
@@ -59,7 +61,9 @@ def _cells(record: dict[str, Any], coder: str | None) -> list[tuple[str, str, An
     """The variable, coder and answer of each cell that holds one."""
     if isinstance(record.get("annotations"), list):
         return [
-            ("label", str(each["annotator"]), each["annotation"]) if isinstance(each, dict) else ("label", str(place), each)
+            ("label", str(each["annotator"]), each["annotation"])
+            if isinstance(each, dict)
+            else ("label", str(place), each)
             for place, each in enumerate(record["annotations"])
         ]
     if coder_column := _first(_CODER_COLUMNS, record):

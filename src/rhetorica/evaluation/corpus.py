@@ -90,7 +90,9 @@ def _merge_coders(records: list[dict[str, Any]]) -> list[dict[str, Any]]:
     """The official MFTC file lists a tweet's coders, and MFRC's has a row for each coder of each post."""
     listed = records[0].get("annotations")
     if isinstance(listed, list) and listed and isinstance(listed[0], dict):
-        return [{**record, "coders": [each["annotation"] for each in record["annotations"]]} for record in records]
+        return [
+            {**record, "coders": [each["annotation"] for each in record["annotations"]]} for record in records
+        ]
     if not {"annotator", "annotation"} <= records[0].keys():
         return records
     posts: dict[str, dict[str, Any]] = {}

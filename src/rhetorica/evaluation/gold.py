@@ -37,7 +37,9 @@ def canonical(name: str) -> str:
 def label_names(cell: Any) -> list[str]:
     """The labels in a list, or in text that parts them with `|`, `,` or `;`."""
     if isinstance(cell, str):
-        cell = json.loads(cell) if cell.startswith('["') else cell.replace("|", ",").replace(";", ",").split(",")
+        cell = (
+            json.loads(cell) if cell.startswith('["') else cell.replace("|", ",").replace(";", ",").split(",")
+        )
     names = [canonical(str(name)) for name in cell if str(name).strip(" []")]
     for name in names:
         if name not in _KNOWN:

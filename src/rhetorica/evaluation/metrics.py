@@ -35,7 +35,9 @@ def auc(gold: np.ndarray, probabilities: np.ndarray, weights: np.ndarray) -> np.
     return ratio((positives * (below[:, left] + below[:, right])).sum(1) / 2, positives.sum(1) * below[:, -1])
 
 
-def binary_scores(gold: np.ndarray, flags: np.ndarray, probabilities: np.ndarray, weights: np.ndarray) -> Scores:
+def binary_scores(
+    gold: np.ndarray, flags: np.ndarray, probabilities: np.ndarray, weights: np.ndarray
+) -> Scores:
     cells = np.stack([gold & flags, ~gold & flags, gold & ~flags, ~gold & ~flags], 1)
     hits, false_alarms, misses, rejections = (weights @ cells).T
     total, errors = weights.sum(1), false_alarms + misses
@@ -76,7 +78,10 @@ def _resamples(clusters: np.ndarray, count: int, seed: int) -> Iterator[np.ndarr
     yield np.ones((1, len(clusters)))
     step = max(1, _WEIGHTS_AT_ONCE // len(clusters))
     for done in range(0, count, step):
-        draws = [np.bincount(random.integers(size, size=size), minlength=size) for _ in range(min(step, count - done))]
+        draws = [
+            np.bincount(random.integers(size, size=size), minlength=size)
+            for _ in range(min(step, count - done))
+        ]
         yield np.array(draws, float)[:, cluster_of]
 
 

@@ -63,7 +63,9 @@ def _checked_scores(scorer: Scorer, corpus: Corpus) -> pl.DataFrame:
         cause = f"its labels ({', '.join(corpus.labels) or 'none'}) are not among the model's"
         raise InputError(cause, "Name the label column with --label, or choose another --model.", corpus.path)
     if shared := int(np.isin(text_fingerprints(corpus.rows["text"]), seen_texts(scorer.folders)).sum()):
-        log.warning("%s: %d texts were in the model's training or dev rows, which flatters it.", corpus.name, shared)
+        log.warning(
+            "%s: %d texts were in the model's training or dev rows, which flatters it.", corpus.name, shared
+        )
     scores, refused = _scores(scorer, corpus)
     if refused > len(scores) / 2:
         cause = f"most of its texts are empty or not in the model's languages ({', '.join(scorer.languages)})"
@@ -73,15 +75,23 @@ def _checked_scores(scorer: Scorer, corpus: Corpus) -> pl.DataFrame:
 
 def headline_values(corpus: Corpus, scorer: Scorer) -> dict[str, float]:
     """The main figures without intervals."""
-    found = Outcome(corpus.rows, _scores(scorer, corpus)[0], scorer.labels).scores(np.ones((1, len(corpus.rows))))
-    return {name: round(float(found[name][0]), 4) for name in HEADLINES if name in found and not np.isnan(found[name][0])}
+    found = Outcome(corpus.rows, _scores(scorer, corpus)[0], scorer.labels).scores(
+        np.ones((1, len(corpus.rows)))
+    )
+    return {
+        name: round(float(found[name][0]), 4)
+        for name in HEADLINES
+        if name in found and not np.isnan(found[name][0])
+    }
 
 
 def _slice_columns(corpus: Corpus, by: str | None) -> list[str]:
     columns = [name for name in _HATECHECK_COLUMNS if name in corpus.rows and "functionality" in corpus.rows]
     if by and by.lower() in corpus.rows:
         if corpus.rows[by.lower()].n_unique() > _MOST_SLICES:
-            raise InputError(f"{by!r} has over {_MOST_SLICES} values", "Break down by a coarser column.", corpus.path)
+            raise InputError(
+                f"{by!r} has over {_MOST_SLICES} values", "Break down by a coarser column.", corpus.path
+            )
         columns.append(by.lower())
     return list(dict.fromkeys(columns))
 
@@ -94,7 +104,9 @@ def evaluate_posts(
         columns = sorted({name for corpus in corpora for name in corpus.rows.columns} - set(LABELS))
         raise InputError(f"no test set has a column {by!r}", f"Give --by one of: {', '.join(columns)}.")
 
-    def measure(model: Scorer, gold: pl.DataFrame, scores: pl.DataFrame, seed: int) -> tuple[dict[str, Any], Scores]:
+    def measure(
+        model: Scorer, gold: pl.DataFrame, scores: pl.DataFrame, seed: int
+    ) -> tuple[dict[str, Any], Scores]:
         outcome = Outcome(gold, scores, model.labels)
         draws = bootstrap(outcome.scores, _clusters(gold), resamples, seed)
         figures = {name: figure(values) for name, values in draws.items()}
@@ -104,15 +116,25 @@ def evaluate_posts(
     for place, corpus in enumerate(corpora):
         scores = _checked_scores(scorer, corpus)
         result, draws = measure(scorer, corpus.rows, scores, seed + place)
-        result = {"name": corpus.name, "resampled_by": "author" if "author" in corpus.rows else "row", **result}
+        result = {
+            "name": corpus.name,
+            "resampled_by": "author" if "author" in corpus.rows else "row",
+            **result,
+        }
         for column in _slice_columns(corpus, by):
             values = corpus.rows[column].cast(pl.String).fill_null("(none)")
             result.setdefault("by", {})[column] = {
-                value: measure(scorer, corpus.rows.filter(values == value), scores.filter(values == value), seed)[0]
+                value: measure(
+                    scorer, corpus.rows.filter(values == value), scores.filter(values == value), seed
+                )[0]
                 for value in values.unique().sort()
             }
         if in_domain is not None:
-            result["drop"] = {name: figure(in_domain[name] - draws[name]) for name in HEADLINES if name in draws and name in in_domain}
+            result["drop"] = {
+                name: figure(in_domain[name] - draws[name])
+                for name in HEADLINES
+                if name in draws and name in in_domain
+            }
         in_domain = draws if in_domain is None else in_domain
         if rival:
             # The same seed gives the same resamples, which is what pairs the test.

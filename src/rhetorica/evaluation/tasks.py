@@ -9,7 +9,9 @@ from rhetorica.evaluation.metrics import Scores, binary_scores, class_scores, me
 from rhetorica.schema import CLASS_COLUMNS, CLASS_NAMES, FOUNDATIONS, POLES, POLES_OF
 
 _FOLDED_CLASSES = (*FOUNDATIONS, "non_moral")
-_FOLD = {pole: foundation for foundation, poles in POLES_OF.items() for pole in poles} | {"non-moral": "non_moral"}
+_FOLD = {pole: foundation for foundation, poles in POLES_OF.items() for pole in poles} | {
+    "non-moral": "non_moral"
+}
 _RELIABILITY_BINS = 10
 
 
@@ -22,7 +24,12 @@ class Outcome:
         for label in self.labels:
             rows = (gold[label].is_not_null() & scores[label].is_not_null()).arg_true().to_numpy()
             flags = scores["labels"].list.contains(label).to_numpy()[rows].astype(bool)
-            self._binary[label] = rows, gold[label].to_numpy()[rows] >= 0.5, flags, scores[label].to_numpy()[rows]
+            self._binary[label] = (
+                rows,
+                gold[label].to_numpy()[rows] >= 0.5,
+                flags,
+                scores[label].to_numpy()[rows],
+            )
         self.classes: tuple[str, ...] = ()
         # A corpus of foundations only is scored six ways, with each predicted pole folded.
         columns = CLASS_COLUMNS if set(self.labels) & set(POLES) else _FOLDED_CLASSES
@@ -30,7 +37,10 @@ class Outcome:
             present = gold.select(pl.col(columns).fill_null(0) >= 0.5).to_numpy()
             single = np.flatnonzero((present.sum(1) == 1) & scores["moral_label"].is_not_null().to_numpy())
             self.classes = CLASS_NAMES if columns is CLASS_COLUMNS else (*FOUNDATIONS, "non-moral")
-            place = {name: columns.index(_FOLD[name]) if columns is _FOLDED_CLASSES else at for at, name in enumerate(CLASS_NAMES)}
+            place = {
+                name: columns.index(_FOLD[name]) if columns is _FOLDED_CLASSES else at
+                for at, name in enumerate(CLASS_NAMES)
+            }
             predicted = np.array([place[name] for name in scores["moral_label"].gather(single)], int)
             self._single = single, present[single].argmax(1), predicted
 
@@ -40,9 +50,16 @@ class Outcome:
             rows, gold, predicted = self._single
             named = class_scores(gold, predicted, len(self.classes), weights[:, rows])
             found |= {f"single_label.{name}": values for name, values in named.items()}
-        by_label = {label: binary_scores(*columns, weights[:, rows]) for label, (rows, *columns) in self._binary.items()}
+        by_label = {
+            label: binary_scores(gold, flags, probabilities, weights[:, rows])
+            for label, (rows, gold, flags, probabilities) in self._binary.items()
+        }
         for family, members in (("foundations", FOUNDATIONS), ("poles", POLES)):
-            for name, source in (("macro_f1", "f1"), ("macro_auc", "auc"), ("calibration_error", "calibration_error")):
+            for name, source in (
+                ("macro_f1", "f1"),
+                ("macro_auc", "auc"),
+                ("calibration_error", "calibration_error"),
+            ):
                 if each := [by_label[label][source] for label in members if label in by_label]:
                     found[f"{family}.{name}"] = mean_of_defined(each)
         for label, named in by_label.items():
@@ -57,14 +74,20 @@ class Outcome:
             size = len(self.classes)
             matrix = np.bincount(gold * size + predicted, minlength=size**2).reshape(size, size)
             found["single_label.rows"] = len(rows)
-            found["single_label.confusion"] = {"classes": list(self.classes), "gold_by_predicted": matrix.tolist()}
+            found["single_label.confusion"] = {
+                "classes": list(self.classes),
+                "gold_by_predicted": matrix.tolist(),
+            }
         for label, (rows, gold, flags, probabilities) in self._binary.items():
             bins = np.minimum((probabilities * _RELIABILITY_BINS).astype(int), _RELIABILITY_BINS - 1)
             found[f"labels.{label}.rows"] = len(rows)
             found[f"labels.{label}.positives"] = int(gold.sum())
-            found[f"labels.{label}.confusion"] = np.bincount(2 * gold + flags, minlength=4).reshape(2, 2).tolist()
+            found[f"labels.{label}.confusion"] = (
+                np.bincount(2 * gold + flags, minlength=4).reshape(2, 2).tolist()
+            )
             found[f"labels.{label}.reliability"] = [
-                [round(float(values[bins == at].mean()), 4) for values in (probabilities, gold)] + [int((bins == at).sum())]
+                [round(float(values[bins == at].mean()), 4) for values in (probabilities, gold)]
+                + [int((bins == at).sum())]
                 for at in np.unique(bins)
             ]
         return found

@@ -14,14 +14,18 @@ from rhetorica.text.encodings import read_text
 WORD_LISTS = Path(__file__).parent / "wordlists"
 EMOTIONS = "anger anticipation disgust fear joy sadness surprise trust positive negative".split()
 _CONDITION = r"(?:\(([^()]+)\)|<([^<>]+)>)(\d+)(?:/(\d+))?"
-_EMFD_NAMES = dict(zip(("care", "fairness", "loyalty", "authority", "sanctity"), POLES_OF.values(), strict=True))
+_EMFD_NAMES = dict(
+    zip(("care", "fairness", "loyalty", "authority", "sanctity"), POLES_OF.values(), strict=True)
+)
 
 
 def built_in_lists(name: str, language: str) -> dict[str, list[str]]:
     """Each category's terms, with those of its children."""
     content = tomllib.loads((WORD_LISTS / f"{name}_{language}.toml").read_text("utf-8"))
     parents = content.pop("parents", {})
-    lists = {category: [term.replace("_", " ") for term in terms.split()] for category, terms in content.items()}
+    lists = {
+        category: [term.replace("_", " ") for term in terms.split()] for category, terms in content.items()
+    }
     for parent, children in parents.items():
         lists[parent] = lists.get(parent, []) + [term for child in children for term in lists[child]]
     return lists
@@ -51,7 +55,11 @@ def read_dictionary(path: str | Path, language: str = "en") -> Dictionary:
             raise
         dictionary = Dictionary([], {})
     if not any(dictionary.terms.values()) and not dictionary.conditions:
-        raise InputError("no dictionary entries were found", "Give a LIWC .dic or .dicx, an NRC lexicon or eMFD's table.", path)
+        raise InputError(
+            "no dictionary entries were found",
+            "Give a LIWC .dic or .dicx, an NRC lexicon or eMFD's table.",
+            path,
+        )
     return dictionary
 
 
@@ -84,7 +92,9 @@ def _dic(lines: list[str], path: str | Path) -> Dictionary:
         # A tab ends the term, even one such as "catch 22"; without one, the first number does.
         match = re.fullmatch(r"([^\t]+)\t(.*)" if "\t" in entry else r"(.+?) +((?:[\d<]|\(\d).*)", entry)
         if match is None or re.sub(rf"{_CONDITION}|[\d\s,]", "", match[2]):
-            raise InputError("this is not an entry", "Write a term, a tab and its categories' numbers.", path, number)
+            raise InputError(
+                "this is not an entry", "Write a term, a tab and its categories' numbers.", path, number
+            )
         term, ids = match[1].strip(), match[2]
         plain = weights(re.findall(r"\d+", re.sub(_CONDITION, "", ids)))
         if preceded := re.fullmatch(r"\(([\w' ]+)\)\s+(\S+)", term):
@@ -92,9 +102,15 @@ def _dic(lines: list[str], path: str | Path) -> Dictionary:
             continue
         terms.setdefault(term, {}).update(plain)
         for before, after, then, otherwise in re.findall(_CONDITION, ids):
-            conditions.append(condition(term, -1 if before else 1, before or after, weights([then]), weights([otherwise])))
+            conditions.append(
+                condition(term, -1 if before else 1, before or after, weights([then]), weights([otherwise]))
+            )
     if undeclared:
-        log.warning("%s: entries use categories that are not declared, and these are ignored: %s.", path, sorted(undeclared))
+        log.warning(
+            "%s: entries use categories that are not declared, and these are ignored: %s.",
+            path,
+            sorted(undeclared),
+        )
     return Dictionary(list(dict.fromkeys(names.values())), terms, conditions)
 
 
@@ -107,7 +123,9 @@ def _table(rows: list[list[str]], language: str) -> Dictionary:
     terms: dict[str, Weights] = {}
 
     def add(term: str, weights: Weights) -> None:
-        terms.setdefault(term.strip().lower(), {}).update({name: value for name, value in weights.items() if value})
+        terms.setdefault(term.strip().lower(), {}).update(
+            {name: value for name, value in weights.items() if value}
+        )
 
     if "care_p" in header:
         for row in rows[1:]:
@@ -131,4 +149,6 @@ def _table(rows: list[list[str]], language: str) -> Dictionary:
     for row in rows:
         if len(row) == 3 and row[1] in EMOTIONS:
             add(row[0], {row[1]: _weight(row[2])})
-    return Dictionary(EMOTIONS, {term: found for term, found in terms.items() if found}, lemma_language=language)
+    return Dictionary(
+        EMOTIONS, {term: found for term, found in terms.items() if found}, lemma_language=language
+    )

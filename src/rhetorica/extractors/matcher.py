@@ -50,7 +50,11 @@ class Matcher:
         self._stem_lengths = sorted({len(key) - 1 for key in keys if key[-1] == "*"}, reverse=True)
         self._known = set(keys)
         column = {name: place for place, name in enumerate(self.categories)}
-        cells = [(value, row, column[name]) for row, entry in enumerate(self._entries) for name, value in entry.items()]
+        cells = [
+            (value, row, column[name])
+            for row, entry in enumerate(self._entries)
+            for name, value in entry.items()
+        ]
         values, rows, columns = np.array(cells, float).reshape(-1, 3).T
         shape = len(self._entries), len(column)
         self._weights = sparse.csr_array((values, (rows.astype(int), columns.astype(int))), shape)
@@ -73,7 +77,9 @@ class Matcher:
             entry = self._words.get(lemma(word, self._language), _NO_ENTRY)
         if not keys:
             return entry, False, False, False
-        opens, second, conditional = (any(key in table for key in keys) for table in (self._phrases, self._seconds, self._conditions))
+        opens, second, conditional = (
+            any(key in table for key in keys) for table in (self._phrases, self._seconds, self._conditions)
+        )
         return entry, opens, second, conditional
 
     def count(self, tokens: Tokens) -> Any:
@@ -104,7 +110,10 @@ class Matcher:
             end = start + len(parts)
             if end > len(tokens.codes) or tokens.owners[end - 1] != tokens.owners[start]:
                 return False
-            return all(_fits(part, tokens.words[code]) for part, code in zip(parts, tokens.codes[start:end], strict=True))
+            return all(
+                _fits(part, tokens.words[code])
+                for part, code in zip(parts, tokens.codes[start:end], strict=True)
+            )
 
         keys = self._keys(tokens.words[tokens.codes[start]])
         found = [
@@ -115,7 +124,9 @@ class Matcher:
         ]
         return (max(found)[0], max(found)[-1]) if found else None
 
-    def _conditional_entries(self, tokens: Tokens, place: int, plain: np.ndarray, entries: np.ndarray) -> Iterator[int]:
+    def _conditional_entries(
+        self, tokens: Tokens, place: int, plain: np.ndarray, entries: np.ndarray
+    ) -> Iterator[int]:
         for key in self._keys(tokens.words[tokens.codes[place]]):
             for condition, then, otherwise in self._conditions.get(key, ()):
                 beside = place + condition.offset

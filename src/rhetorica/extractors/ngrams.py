@@ -18,10 +18,14 @@ def author_units(posts: pl.DataFrame) -> np.ndarray:
 def ngram_counts(posts: pl.DataFrame, cleaning: str) -> pl.DataFrame:
     """How often (`len`) each author (`unit`) uses each word and pair (`term`)."""
     term, unit = pl.col("term"), pl.col("unit")
-    words = pl.DataFrame({"unit": author_units(posts), "term": RECIPES[cleaning](posts["text"]).str.split(" ")})
+    words = pl.DataFrame(
+        {"unit": author_units(posts), "term": RECIPES[cleaning](posts["text"]).str.split(" ")}
+    )
     words = words.with_row_index("post").explode("term").filter(term != "")
     # Pairs stay within a post, so the order of a timeline changes nothing.
-    pairs = words.select(unit, pl.when(pl.col("post") == pl.col("post").shift(-1)).then(term + " " + term.shift(-1)))
+    pairs = words.select(
+        unit, pl.when(pl.col("post") == pl.col("post").shift(-1)).then(term + " " + term.shift(-1))
+    )
     return pl.concat([words.drop("post"), pairs.drop_nulls()]).group_by("unit", "term").len()
 
 

@@ -17,7 +17,10 @@ def similarity_table(words: list[str], vectors: np.ndarray, language: str) -> pl
     for pole, adjectives in built_in_lists("personality", language).items():
         rows = [place[adjective] for adjective in adjectives if adjective in place]
         if not rows:
-            raise InputError(f"the vectors have none of the {language!r} adjectives for {pole}", "Give vectors in the posts' language.")
+            raise InputError(
+                f"the vectors have none of the {language!r} adjectives for {pole}",
+                "Give vectors in the posts' language.",
+            )
         columns[pole] = (units @ units[rows].mean(0)).astype(np.float32)
     return pl.DataFrame({"word": words, **columns})
 
@@ -28,8 +31,14 @@ def built_in_similarities(language: str) -> pl.DataFrame:
 
 def personality(tokens: Tokens, units: np.ndarray, size: int, table: pl.DataFrame) -> pl.DataFrame:
     """The mean over each unit's words, by count. `units` gives each text's row in the result."""
-    known = pl.DataFrame({"word": tokens.words}, {"word": pl.String}).join(table, on="word", how="left", maintain_order="left").drop("word")
-    counts = sparse.csr_array((np.ones(len(tokens.codes)), (units[tokens.owners], tokens.codes)), (size, len(known)))
+    known = (
+        pl.DataFrame({"word": tokens.words}, {"word": pl.String})
+        .join(table, on="word", how="left", maintain_order="left")
+        .drop("word")
+    )
+    counts = sparse.csr_array(
+        (np.ones(len(tokens.codes)), (units[tokens.owners], tokens.codes)), (size, len(known))
+    )
     words = counts @ known.to_series().is_not_null().to_numpy()
     means = (counts @ known.fill_null(0).to_numpy()) / np.where(words > 0, words, np.nan)[:, None]
     return pl.DataFrame(means, known.columns, orient="row").fill_nan(None)

@@ -32,7 +32,13 @@ class _Saved(msgspec.Struct):
 class Extractor:
     """The chosen sets in one language. Columns are named `<set>_<feature>`."""
 
-    def __init__(self, sets: Sequence[str], language: str, dictionaries: dict[str, Dictionary], similarities: pl.DataFrame | None) -> None:
+    def __init__(
+        self,
+        sets: Sequence[str],
+        language: str,
+        dictionaries: dict[str, Dictionary],
+        similarities: pl.DataFrame | None,
+    ) -> None:
         self._saved = _Saved(list(sets), language, dictionaries)
         self._matchers = {name: Matcher(dictionary) for name, dictionary in dictionaries.items()}
         self._similarities = similarities
@@ -65,18 +71,29 @@ class Extractor:
     @classmethod
     def load(cls, folder: Path) -> "Extractor":
         saved = msgspec.json.decode((folder / _SAVED).read_bytes(), type=_Saved)
-        similarities = pl.read_parquet(folder / _SIMILARITIES, glob=False) if "personality" in saved.sets else None
+        similarities = (
+            pl.read_parquet(folder / _SIMILARITIES, glob=False) if "personality" in saved.sets else None
+        )
         return cls(saved.sets, saved.language, saved.dictionaries, similarities)
 
 
 class Resources:
     """The sets a user asked for, with any files of their own in place of the built-in lists."""
 
-    def __init__(self, sets: str | Sequence[str], liwc: File = None, nrc: File = None, moral: File = None, vectors: File = None) -> None:
+    def __init__(
+        self,
+        sets: str | Sequence[str],
+        liwc: File = None,
+        nrc: File = None,
+        moral: File = None,
+        vectors: File = None,
+    ) -> None:
         names = sets.split(",") if isinstance(sets, str) else sets
         self.sets = list(dict.fromkeys(name.strip().lower() for name in names))
         if not self.sets or set(self.sets) - set(SETS):
-            raise InputError(f"{','.join(self.sets)!r} is not a list of feature sets", f"Choose from {','.join(SETS)}.")
+            raise InputError(
+                f"{','.join(self.sets)!r} is not a list of feature sets", f"Choose from {','.join(SETS)}."
+            )
         self._files = {"emotion": nrc, "psycholinguistic": liwc, "moral": moral}
         self._vectors = vectors
         self._extractors: dict[str, Extractor] = {}
@@ -92,6 +109,10 @@ class Resources:
             }
             similarities = None
             if "personality" in self.sets:
-                similarities = similarity_table(*read_vectors(self._vectors), language) if self._vectors else built_in_similarities(language)
+                similarities = (
+                    similarity_table(*read_vectors(self._vectors), language)
+                    if self._vectors
+                    else built_in_similarities(language)
+                )
             self._extractors[language] = Extractor(self.sets, language, dictionaries, similarities)
         return self._extractors[language]

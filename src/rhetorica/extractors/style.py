@@ -19,11 +19,18 @@ COUNTS = ("retweets", *_COUNTED)
 
 
 def style(posts: pl.DataFrame, units: np.ndarray, size: int, language: str) -> pl.DataFrame:
-    """`units` gives each post's row in the result. Raw posts are measured as PAN would have published them."""
+    """`units` gives each post's row in the result. Raw posts are measured in PAN's form."""
     texts = pan_placeholders(posts["text"])
     retweet = posts["repost"] | texts.str.contains(_RETWEET_PREFIX)
     texts = texts.str.replace(_RETWEET_PREFIX, "")
-    each = pl.DataFrame({"unit": units, "characters": texts.str.len_chars(), "words": texts.str.count_matches(r"\S+"), "retweets": retweet})
+    each = pl.DataFrame(
+        {
+            "unit": units,
+            "characters": texts.str.len_chars(),
+            "words": texts.str.count_matches(r"\S+"),
+            "retweets": retweet,
+        }
+    )
     each = each.with_columns(**{name: texts.str.count_matches(pattern) for name, pattern in _COUNTED.items()})
     # A retweet names the account it repeats, though readers take that prefix off.
     each = each.cast(pl.Float64).with_columns(pl.col("mentions") + pl.col("retweets"))
@@ -41,7 +48,9 @@ def style(posts: pl.DataFrame, units: np.ndarray, size: int, language: str) -> p
     table = each.group_by("unit").agg(*lengths, pl.col(COUNTS).sum()).sort("unit").drop("unit")
 
     tokens = Tokens.of(texts)
-    lemmas = pl.Series([lemma(word, language) for word in tokens.words], dtype=pl.String).rank("dense").to_numpy()
+    lemmas = (
+        pl.Series([lemma(word, language) for word in tokens.words], dtype=pl.String).rank("dense").to_numpy()
+    )
     owners, span = units[tokens.owners].astype(np.int64), len(lemmas) + 1
     types = np.bincount(np.unique(owners * span + lemmas[tokens.codes]) // span, minlength=size)
     ratio = pl.Series(types) / pl.Series(np.bincount(owners, minlength=size))

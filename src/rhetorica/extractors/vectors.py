@@ -44,12 +44,19 @@ def read_vectors(path: str | Path) -> tuple[list[str], np.ndarray]:
             is_text = len(numbers) >= size and not b"".join(numbers[-size:]).strip(b"0123456789+-.eE")
             file.seek(start)
             read = 0
-            for word, vector in islice((_text_entries if is_text else _binary_entries)(file, size), MOST_WORDS):
+            for word, vector in islice(
+                (_text_entries if is_text else _binary_entries)(file, size), MOST_WORDS
+            ):
                 name, read = word.decode(errors="replace"), read + 1
                 if name.islower() or name.lower() not in vectors:
                     vectors[name.lower()] = vector
         matrix = np.stack(list(vectors.values()))
-        if size < 2 or not (counted or is_text) or read < min(stated, MOST_WORDS) or not np.isfinite(matrix).all():
+        if (
+            size < 2
+            or not (counted or is_text)
+            or read < min(stated, MOST_WORDS)
+            or not np.isfinite(matrix).all()
+        ):
             raise ValueError
     except (ValueError, EOFError):
         cause = f"these are not word2vec vectors, or the file is truncated after {len(vectors):,} words"

@@ -5,7 +5,9 @@ import numpy as np
 from rhetorica.models.calibration import logit
 from rhetorica.schema import CLASS_COLUMNS, LABELS, POLES_OF
 
-_MEMBERS = np.array([[name in POLES_OF.get(label, (label,)) for label in LABELS] for name in CLASS_COLUMNS], float)
+_MEMBERS = np.array(
+    [[name in POLES_OF.get(label, (label,)) for label in LABELS] for name in CLASS_COLUMNS], float
+)
 
 
 def softmax(scores: np.ndarray) -> np.ndarray:

@@ -30,7 +30,10 @@ class Convolution:
         # Windows of one length share a call: nothing is padded, and in floats none affects another.
         for length, alike in groupby(map(windows.__getitem__, order.tolist()), len):
             ids, step = np.array(list(alike), np.int64), _TOKENS_A_CALL // length
-            outputs += [self._session.run(["output"], {"ids": ids[at : at + step]})[0] for at in range(0, len(ids), step)]
+            outputs += [
+                self._session.run(["output"], {"ids": ids[at : at + step]})[0]
+                for at in range(0, len(ids), step)
+            ]
         logits = np.empty((len(windows), len(LABELS)))
         logits[order] = np.concatenate(outputs)
         return join_windows(logits, np.array([len(post) for post in posts]))

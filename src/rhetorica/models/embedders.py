@@ -17,7 +17,9 @@ UNKNOWN_WORD = 0
 class Embedder:
     def __init__(self, folder: Path, manifest: Manifest, device: str = "cpu") -> None:
         self.reader = load_reader(folder, manifest)
-        self._table = load_file(folder / WORD_VECTORS)["vectors"] if manifest.recipe == "word2vec-lstm" else None
+        self._table = (
+            load_file(folder / WORD_VECTORS)["vectors"] if manifest.recipe == "word2vec-lstm" else None
+        )
         self._session = open_session(folder / BERT, device) if self._table is None else None
 
     def vectors(self, ids: list[int]) -> np.ndarray:

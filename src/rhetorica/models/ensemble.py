@@ -50,12 +50,20 @@ def predict(arrays: Arrays, rows: Any) -> np.ndarray:
     return np.asarray(xgboost.Booster(model_file=bytearray(arrays["booster"])).inplace_predict(rows))
 
 
-def stacked_probabilities(members: list[Member], arrays: dict[str, Arrays], posts: pl.DataFrame, features: pl.DataFrame) -> np.ndarray:
-    counts = {cleaning: ngram_counts(posts, cleaning) for cleaning in {member.cleaning for member in members} if cleaning}
+def stacked_probabilities(
+    members: list[Member], arrays: dict[str, Arrays], posts: pl.DataFrame, features: pl.DataFrame
+) -> np.ndarray:
+    counts = {
+        cleaning: ngram_counts(posts, cleaning)
+        for cleaning in {member.cleaning for member in members}
+        if cleaning
+    }
     opinions = []
     for member in members:
         if member.cleaning:
-            matrix = count_matrix(counts[member.cleaning], pl.Series(member.terms), posts["author"].n_unique())
+            matrix = count_matrix(
+                counts[member.cleaning], pl.Series(member.terms), posts["author"].n_unique()
+            )
             rows = tf_idf(matrix, arrays[member.name]["idf"])
         else:
             rows = features.select(pl.col(name) for name in member.columns).to_numpy()
@@ -65,7 +73,11 @@ def stacked_probabilities(members: list[Member], arrays: dict[str, Arrays], post
 
 def save_members(folder: Path, members: list[Member], arrays: dict[str, Arrays]) -> None:
     (folder / _LAYOUT).write_bytes(msgspec.json.encode(members))
-    flat = {f"{name}.{part}": np.ascontiguousarray(values) for name, parts in arrays.items() for part, values in parts.items()}
+    flat = {
+        f"{name}.{part}": np.ascontiguousarray(values)
+        for name, parts in arrays.items()
+        for part, values in parts.items()
+    }
     save_file(flat, folder / _ARRAYS)
 
 

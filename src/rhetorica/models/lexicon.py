@@ -21,7 +21,7 @@ def load_matcher(folder: Path) -> Matcher:
 
 def class_scores(counts: np.ndarray, sharpness: float, bar: float) -> np.ndarray:
     """The pole with most matches wins if it clears the bar; otherwise non-moral does."""
-    return sharpness * np.log1p(np.column_stack([counts, np.full(len(counts), bar)]))
+    return np.asarray(sharpness * np.log1p(np.column_stack([counts, np.full(len(counts), bar)])))
 
 
 class WordCount:
@@ -31,4 +31,6 @@ class WordCount:
 
     def logits(self, texts: pl.Series) -> np.ndarray:
         counts = self._matcher.count(Tokens.of(texts)).toarray()
-        return label_logits(class_scores(counts, self.manifest.options["sharpness"], self.manifest.options["bar"]))
+        return label_logits(
+            class_scores(counts, self.manifest.options["sharpness"], self.manifest.options["bar"])
+        )

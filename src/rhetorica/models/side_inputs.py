@@ -32,7 +32,9 @@ class SideInputs:
             self._meaning = lru_cache(maxsize=1 << 15)(self._embed_abstract)
 
     def _embed_abstract(self, entity: int) -> np.ndarray:
-        return np.asarray(self._embedder.openings(self._abstracts.slice(entity, 1))[0].mean(0, dtype=np.float32))
+        return np.asarray(
+            self._embedder.openings(self._abstracts.slice(entity, 1))[0].mean(0, dtype=np.float32)
+        )
 
     def linked(self, texts: pl.Series) -> np.ndarray:
         """Which texts name a known entity."""

@@ -17,4 +17,4 @@ def join_windows(logits: np.ndarray, counts: np.ndarray) -> np.ndarray:
         windows = logits[starts[post] : starts[post] + counts[post]] * _SHARPNESS
         top = windows.max(0)
         joined[post] = (top + np.log(np.exp(windows - top).mean(0))) / _SHARPNESS
-    return joined
+    return np.asarray(joined)

@@ -110,12 +110,18 @@ def _text_column(headers: Sequence[str], values: Callable[[str], list[Any]], rea
     candidates = usual_column("text", headers)
     if len(candidates) > 1 or (candidates and folded(candidates[0]) not in ("text", "texto")):
         candidates = [header for header in candidates if not is_count(header)]
-    candidates = candidates or [header for header in headers if is_prose(header) and folded(header) not in _KNOWN]
+    candidates = candidates or [
+        header for header in headers if is_prose(header) and folded(header) not in _KNOWN
+    ]
     if len(candidates) == 1:
         return candidates[0]
     if candidates:
-        raise reading.error(f"the text could be in any of {_listed(candidates)}", "Name its column with --text.")
-    raise reading.error("no text column was found", f"Name it with --text. The columns are: {_listed(headers)}.")
+        raise reading.error(
+            f"the text could be in any of {_listed(candidates)}", "Name its column with --text."
+        )
+    raise reading.error(
+        "no text column was found", f"Name it with --text. The columns are: {_listed(headers)}."
+    )
 
 
 def _listed(headers: Sequence[str]) -> str:

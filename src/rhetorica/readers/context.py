@@ -58,7 +58,9 @@ class Tally:
         lines += [f"  damaged: {place}" for place in self.damaged]
         if self.ignored_files:
             names = ", ".join(path.name for path in self.ignored_files[:5])
-            lines.append(f"Passed over {len(self.ignored_files):,} files that hold no posts, such as {names}.")
+            lines.append(
+                f"Passed over {len(self.ignored_files):,} files that hold no posts, such as {names}."
+            )
         return "\n".join(lines)
 
 

@@ -24,7 +24,9 @@ def read_delimited(reading: Reading, any_header: bool = False) -> Records:
     sample = [line[: streams.HEAD_BYTES] for line in islice(streams.lines(reading, encoding), HEADER_ROWS)]
     declared = _SEP_LINE.fullmatch(sample[0]) if sample else None
     is_table = any_header or bool({".csv", ".tsv"} & {suffix.lower() for suffix in reading.path.suffixes})
-    separator = declared[1] if declared else _separator(sample, reading, is_table or bool(reading.options.text))
+    separator = (
+        declared[1] if declared else _separator(sample, reading, is_table or bool(reading.options.text))
+    )
     if separator is None:
         return _plain_lines(reading, encoding)
     rows = _rows(reading, encoding, separator)
@@ -52,7 +54,9 @@ def _separator(sample: list[str], reading: Reading, is_table: bool) -> str | Non
 def _plain_lines(reading: Reading, encoding: str) -> Records:
     for number, line in enumerate(streams.lines(reading, encoding), 1):
         if streams.undecodable(line) or "\0" in line:
-            reading.damaged("this line is corrupt, or in another encoding than the rest", number, "Save the file as UTF-8")
+            reading.damaged(
+                "this line is corrupt, or in another encoding than the rest", number, "Save the file as UTF-8"
+            )
         elif line.strip():
             yield number, {"text": line.rstrip("\r\n")}
 
@@ -77,7 +81,11 @@ def _rows(reading: Reading, encoding: str, separator: str) -> Rows:
             for cells in csv.reader(feed(), delimiter=separator, strict=True):
                 raw = record[0] if len(record) == 1 else "".join(record)
                 if streams.undecodable(raw):
-                    reading.damaged("this row is corrupt, or in another encoding than the rest", number, "Save the file as UTF-8")
+                    reading.damaged(
+                        "this row is corrupt, or in another encoding than the rest",
+                        number,
+                        "Save the file as UTF-8",
+                    )
                 elif len(cells) < widest and raw[-1] not in "\r\n" and raw.strip():
                     reading.damaged("the file is truncated in the middle of this row", number)
                 else:

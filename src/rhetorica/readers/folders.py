@@ -31,7 +31,9 @@ def files_in(folder: Path) -> tuple[list[Path], list[Path]]:
         subfolders[:] = [
             name
             for name in subfolders
-            if not (only or is_study or name.startswith((".", "__MACOSX")) or (is_archive_root and name != "data"))
+            if not (
+                only or is_study or name.startswith((".", "__MACOSX")) or (is_archive_root and name != "data")
+            )
         ]
         for name in names:
             path = Path(parent, name)

@@ -9,7 +9,17 @@ from rhetorica.readers.context import Reading
 from rhetorica.readers.delimited import read_delimited
 from rhetorica.readers.frames import read_parquet
 from rhetorica.readers.json_records import ARCHIVE_PREFIX, read_json
-from rhetorica.readers.platforms import bluesky, convokit, discord, fourcat, mastodon, pan, reddit, telegram, x
+from rhetorica.readers.platforms import (
+    bluesky,
+    convokit,
+    discord,
+    fourcat,
+    mastodon,
+    pan,
+    reddit,
+    telegram,
+    x,
+)
 from rhetorica.readers.platforms.x_archive import archive_platform
 from rhetorica.readers.records import Platform, Records
 from rhetorica.readers.workbook import read_workbook
@@ -52,7 +62,9 @@ def tables_in(reading: Reading, any_header: bool = False) -> Iterator[tuple[Plat
     with streams.open_text(reading, streams.encoding_of(reading, whole_file=False)) as file:
         text = file.read(4096).lstrip()
     if len(re.findall("[\0-\x08\x0e-\x1a]", text)) > len(text) / 20:
-        raise reading.error("this is not a text file, or any format that Rhetorica reads", "Export it as CSV or JSON.")
+        raise reading.error(
+            "this is not a text file, or any format that Rhetorica reads", "Export it as CSV or JSON."
+        )
     if ARCHIVE_PREFIX.match(text):
         yield archive_platform(reading), read_json(reading)
     elif _JSON_START.match(text) or (text and re.search(r"(?i)\.(json|jsonl|ndjson)\b", reading.path.name)):

@@ -43,7 +43,11 @@ def records_under_header(rows: Rows, reading: Reading) -> Records:
         if name in names and usual_column("text", [name]) and not reading.options.text:
             raise reading.error(f"two columns are named {name!r}", "Rename one of them.", header_line)
         names.append(f"{name} {column}" if name in names else name)
-    if not recognised(header, reading) and any(len(name.split()) > 3 for name in names[:50]) and len(names) < 4:
+    if (
+        not recognised(header, reading)
+        and any(len(name.split()) > 3 for name in names[:50])
+        and len(names) < 4
+    ):
         cause = "the first row looks like a post, not a header"
         raise reading.error(cause, "Add a header row that names a `text` column.", header_line)
 

@@ -14,7 +14,18 @@ from rhetorica.readers.records import CHAT, Record, Records
 
 ARCHIVE_PREFIX = re.compile(r"\s*window\.YTD\.\w+\.part\d+\s*=")
 _CHAT_LISTS = ("chats", "left_chats", "list")
-_WRAPPERS = ("posts", "data", "statuses", "tweets", "items", "results", "comments", "records", "messages", "Tweets")
+_WRAPPERS = (
+    "posts",
+    "data",
+    "statuses",
+    "tweets",
+    "items",
+    "results",
+    "comments",
+    "records",
+    "messages",
+    "Tweets",
+)
 _decode = msgspec.json.Decoder().decode
 Events = Iterator[tuple[str, Any]]
 
@@ -24,7 +35,9 @@ def read_json(reading: Reading) -> Records:
     with streams.open_text(reading, encoding) as file:
         sample = file.read(MAX_RECORD_BYTES // 8)
     starts = islice((line for line in sample.split("\n") if line.strip()), 3)
-    whole_lines = any(line[0] == "{" and line.rstrip()[-1] == "}" and '"messages":' not in line for line in starts)
+    whole_lines = any(
+        line[0] == "{" and line.rstrip()[-1] == "}" and '"messages":' not in line for line in starts
+    )
     in_array = sample.lstrip()[0] != "{"
     return _lines(reading, encoding) if whole_lines and not in_array else _document(reading, encoding)
 
@@ -36,7 +49,12 @@ def _unwrapped(value: Any) -> list[Any]:
     if type(value) is dict and len(value) < 8 and not value.keys() & {"text", "body", "includes", "content"}:
         for name in _WRAPPERS:
             inner = value.get(name)
-            if type(inner) is list and inner and type(inner[0]) is dict and not (name == "data" and "meta" in value):
+            if (
+                type(inner) is list
+                and inner
+                and type(inner[0]) is dict
+                and not (name == "data" and "meta" in value)
+            ):
                 return [{"domain": value["Corpus"], **each} for each in inner] if "Corpus" in value else inner
     return [value]
 
@@ -80,7 +98,9 @@ def _lines(reading: Reading, encoding: str) -> Records:
             fault = "corrupt" if line.endswith("\n") else "truncated"
             reading.damaged(f"the record is {fault} ({getattr(error, 'msg', 'not valid text')})", number)
             continue
-        if line.count("{") + line.count("[") > MAX_NESTING and _depth_exceeded([value] if type(value) is str else value):
+        if line.count("{") + line.count("[") > MAX_NESTING and _depth_exceeded(
+            [value] if type(value) is str else value
+        ):
             raise _too_deep(reading, number)
         for record in _unwrapped(value):
             if type(record) is dict:
@@ -125,7 +145,9 @@ def _document(reading: Reading, encoding: str) -> Records:
             raise _too_deep(reading, meter.line) from None
         except (ijson.JSONError, UnicodeDecodeError) as error:
             detail = str(error).splitlines()[0].removeprefix("parse error: ")[:80]
-            cause = f"the JSON is truncated or corrupt after record {count:,}, at or before this line ({detail})"
+            cause = (
+                f"the JSON is truncated or corrupt after record {count:,}, at or before this line ({detail})"
+            )
             raise reading.error(cause, "Export or download it again.", meter.line) from None
 
 
@@ -174,7 +196,7 @@ def _build(event: str, value: Any, events: Events, depth: int) -> Any:
     if event == "start_map":
         if depth > MAX_NESTING:
             raise RecursionError
-        fields = {}
+        fields: Record = {}
         for _, key in events:
             if key is None:
                 return fields

@@ -49,7 +49,8 @@ def _from_platform(platform: Platform, records: Records, reading: Reading) -> It
                     overrides = _overrides(record, post, reading)
                 if overrides:
                     fields = _fields(record)
-                    post = post._replace(**{role: fields.get(name or "") for role, name in overrides.items()})
+                    named: Record = {role: fields.get(name or "") for role, name in overrides.items()}
+                    post = post._replace(**named)
                 if post.private_group:
                     reading.tally.private_groups.add(str(post.group).strip())
                 posts.append(post)
@@ -88,14 +89,17 @@ def _from_columns(records: Records, reading: Reading) -> Iterator[Columns]:
     chosen: dict[str, str | None] = {}
     while chunk := list(islice(records, _CHUNK_ROWS)):
         rows = [_fields(row) if dict in map(type, row.values()) else row for _, row in chunk]
-        known = len(headers)
+        earlier = len(headers)
         for names in dict.fromkeys(map(tuple, rows)):
             headers |= dict.fromkeys(names)
-        if len(headers) > known or not chosen:
+        if len(headers) > earlier or not chosen:
             # JSON may leave a field out for many records; a role once filled never changes.
             found = choose_columns(list(headers), lambda name: [row.get(name) for row in rows], reading)  # noqa: B023
             chosen = found | {role: name for role, name in chosen.items() if name}
-        columns = {role: [row.get(name) for row in rows] if name else [None] * len(rows) for role, name in chosen.items()}
+        columns = {
+            role: [row.get(name) for row in rows] if name else [None] * len(rows)
+            for role, name in chosen.items()
+        }
         yield columns | {"line": [line for line, _ in chunk]}
 
 
@@ -131,7 +135,9 @@ def _frame(batch: Columns) -> pl.DataFrame:
     if "clock" in frame:
         apart = pl.col("clock").str.contains(r"^\s*\d{1,2}:\d\d") & pl.col("day").str.contains(r"\d")
         day = pl.col("day").str.strip_suffix(" 00:00:00")
-        time = pl.when(apart).then(day + " " + pl.col("clock")).otherwise(time.replace("", None).fill_null(day))
+        time = (
+            pl.when(apart).then(day + " " + pl.col("clock")).otherwise(time.replace("", None).fill_null(day))
+        )
     return frame.select(
         key("id", [""]),
         key("author", _NOBODY),

@@ -25,7 +25,9 @@ class Selection:
 
     def __post_init__(self) -> None:
         if self.sample is not None and (self.sample <= 0 or (self.sample > 1 and self.sample % 1)):
-            raise InputError(f"{self.sample} is not a sample size", "Give a share below 1, or a number of posts.")
+            raise InputError(
+                f"{self.sample} is not a sample size", "Give a share below 1, or a number of posts."
+            )
         if self.seed < 0:
             raise InputError("the seed is negative", "Give 0 or more.")
 
@@ -92,6 +94,8 @@ def selected(batches: Iterable[pl.DataFrame], selection: Selection, tally: Tally
         else:
             posts = posts.with_columns(draw=random.random(len(posts)))
             posts = posts if reservoir is None else pl.concat([reservoir, posts])
-            reservoir = keep(posts, "not in the sample", pl.col("draw") <= pl.col("draw").bottom_k(int(size)).max())
+            reservoir = keep(
+                posts, "not in the sample", pl.col("draw") <= pl.col("draw").bottom_k(int(size)).max()
+            )
     if reservoir is not None:
         yield from reservoir.drop("draw").iter_slices(BATCH_ROWS)

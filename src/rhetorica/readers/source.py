@@ -38,7 +38,9 @@ class Source:
         elif hasattr(given, "to_frame"):
             self._frame = given.to_frame("text")
         elif isinstance(given, dict | bytes) or not hasattr(given, "__len__"):
-            raise InputError(f"cannot read a {type(given).__name__}", "Give a path, a list of texts or a frame.")
+            raise InputError(
+                f"cannot read a {type(given).__name__}", "Give a path, a list of texts or a frame."
+            )
         elif len(given) and all(isinstance(item, os.PathLike) for item in given):
             self._add_paths([Path(item) for item in given])
         elif len(given) and all(map(_names_a_file, given)):
@@ -109,7 +111,9 @@ def _read(reading: Reading, tables: Tables, name: str | None) -> Iterator[pl.Dat
             times, unreadable = parse_times(batch["time"], order)
             for value, line in batch.filter(unreadable).select("time", "line").iter_rows():
                 reading_as = f" as {order}" if order else ""
-                reading.damaged(f"{value[:60]!r} is not a time{reading_as}", line, "Mend it, pass --time none")
+                reading.damaged(
+                    f"{value[:60]!r} is not a time{reading_as}", line, "Mend it, pass --time none"
+                )
             batch = batch.with_columns(time=times).filter(~unreadable)
         reading.tally.kept += len(batch)
         if len(batch):

@@ -85,7 +85,9 @@ def _from_numbers(numbers: pl.Series) -> pl.Series:
     """Epoch numbers of any unit, 20240314, and spreadsheet serials. Smaller numbers are turns."""
     value = pl.col("value")
     digits = value.cast(pl.Int64, strict=False).cast(pl.String)
-    seconds = pl.when(value.is_between(25_000, 75_000)).then(((value - _SPREADSHEET_EPOCH_DAYS) * 86400).round())
+    seconds = pl.when(value.is_between(25_000, 75_000)).then(
+        ((value - _SPREADSHEET_EPOCH_DAYS) * 86400).round()
+    )
     for per_second in (1, 1e3, 1e6, 1e9):
         seconds = seconds.when(value.is_between(1e8 * per_second, 5e9 * per_second)).then(value // per_second)  # type: ignore[assignment]
     times = [(seconds.cast(pl.Int64, strict=False) * 10**6).cast(TIME)]
@@ -107,7 +109,7 @@ def _spelled_out(value: str) -> datetime | None:
     value = value[:100].replace("GMT+", "+").replace("GMT-", "-").replace("UTC+", "+").replace("UTC-", "-")
     try:
         # Two defaults expose a value that leaves out its year or month.
-        one, other = (parse(value, default=datetime(2000 + n, n, 1), tzinfos=_zone) for n in (1, 2))  # type: ignore[call-overload]
+        one, other = (parse(value, default=datetime(2000 + n, n, 1), tzinfos=_zone) for n in (1, 2))
         swapped = value[:4].isdigit() and value[4:5] == "-" and int(value[5:7].strip("-")) > 12
         return one.astimezone(UTC) if one == other and not swapped else None
     except (ValueError, OverflowError, KeyError):

@@ -24,7 +24,9 @@ def read_workbook(reading: Reading) -> list[Records]:
         _check_archive(reading)
         with warnings.catch_warnings(action="ignore"):
             # A file object, since a name would have to end in .xlsx.
-            book = openpyxl.load_workbook(reading.path.open("rb"), read_only=True, data_only=True, keep_links=False)
+            book = openpyxl.load_workbook(
+                reading.path.open("rb"), read_only=True, data_only=True, keep_links=False
+            )
     except (zipfile.BadZipFile, zlib.error, ParseError, KeyError, ValueError, SyntaxError, OSError) as error:
         if hasattr(error, "remedy"):
             raise

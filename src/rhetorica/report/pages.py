@@ -42,7 +42,12 @@ def _environment() -> Environment:
         "count": "{:,}".format,
         "decimal": lambda value: "–" if value is None else f"{value:.2f}",
     }
-    environment.globals |= {"version": __version__, "FOUNDATIONS": FOUNDATIONS, "POLES_OF": POLES_OF, "AUDITED": AUDITED}
+    environment.globals |= {
+        "version": __version__,
+        "FOUNDATIONS": FOUNDATIONS,
+        "POLES_OF": POLES_OF,
+        "AUDITED": AUDITED,
+    }
     return environment
 
 

@@ -55,11 +55,19 @@ def study_report(summary: Summary, run: dict[str, Any]) -> str:
     if list(summary.public_names) == [NO_GROUP]:
         names = dict.fromkeys(names, "All posts")
     listed = pl.col("group").is_in(list(names)[:_LISTED_GROUPS])
-    differences = summary.differences.filter("safe", listed).with_columns(clear=pl.col("q_value") < _FALSE_DISCOVERY_RATE)
+    differences = summary.differences.filter("safe", listed).with_columns(
+        clear=pl.col("q_value") < _FALSE_DISCOVERY_RATE
+    )
     hateful = summary.among_hateful.filter("safe", pl.col("label") != "hate")
     cells, rests, hateful_cells = _by_group(shown.filter(listed)), _by_group(differences), _by_group(hateful)
     groups: list[dict[str, Any]] = [
-        {"key": key, "name": name, "cells": cells[key], "rest": rests.get(key, {}), "hateful": hateful_cells.get(key, {})}
+        {
+            "key": key,
+            "name": name,
+            "cells": cells[key],
+            "rest": rests.get(key, {}),
+            "hateful": hateful_cells.get(key, {}),
+        }
         for key, name in list(names.items())[:_LISTED_GROUPS]
     ]
     profiled = shown.filter(pl.col("group").is_in(list(names)[:_PROFILED_GROUPS]))
@@ -77,13 +85,19 @@ def study_report(summary: Summary, run: dict[str, Any]) -> str:
         grouped=list(summary.public_names) not in ([], [NO_GROUP]),
         hidden_groups=len(summary.public_names) - len(names),
         overall=_by_label(overall),
-        leading=overall.filter(pl.col("label").is_in(FOUNDATIONS)).sort("share", descending=True, maintain_order=True).to_dicts(),
+        leading=overall.filter(pl.col("label").is_in(FOUNDATIONS))
+        .sort("share", descending=True, maintain_order=True)
+        .to_dicts(),
         findings=findings.to_dicts(),
         hateful=hateful_cells.get(None, {}),
         notices=summary.notices.filter("safe").to_dicts(),
         trends=_trends(summary, groups, labels),
-        axis_end=_axis_end(*(table.filter(pl.col("label").is_in(labels))["high"] for table in (profiled, overall))),
-        pole_end=_axis_end(*(table.filter(pl.col("label").is_in(POLES))["share"] for table in (profiled, overall))),
+        axis_end=_axis_end(
+            *(table.filter(pl.col("label").is_in(labels))["high"] for table in (profiled, overall))
+        ),
+        pole_end=_axis_end(
+            *(table.filter(pl.col("label").is_in(POLES))["share"] for table in (profiled, overall))
+        ),
         anonymous=summary.anonymous,
         fewest=f"{FEWEST_ANONYMOUS_POSTS} posts" if summary.anonymous else f"{FEWEST_AUTHORS} authors",
         fewest_authors=FEWEST_AUTHORS,

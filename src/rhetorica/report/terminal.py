@@ -15,7 +15,13 @@ _HEADLINES = {
     "labels.hate": ("accuracy", "majority_baseline", "macro_f1", "auc", "false_alarm_rate"),
     "spreader": ("accuracy", "majority_baseline", "precision", "recall", "f1", "auc"),
 }
-_PER_SLICE = ("single_label.accuracy", "foundations.macro_f1", "foundations.macro_auc", "labels.hate.accuracy", "labels.hate.false_alarm_rate")
+_PER_SLICE = (
+    "single_label.accuracy",
+    "foundations.macro_f1",
+    "foundations.macro_auc",
+    "labels.hate.accuracy",
+    "labels.hate.false_alarm_rate",
+)
 
 
 def aligned(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
@@ -32,36 +38,73 @@ def _at(result: dict[str, Any], path: str) -> Any:
 
 
 def _title(path: str) -> str:
-    return path.removeprefix("labels.").replace("_", " ").replace(".", ": ").replace("auc", "AUC").replace("f1", "F1")
+    return (
+        path.removeprefix("labels.")
+        .replace("_", " ")
+        .replace(".", ": ")
+        .replace("auc", "AUC")
+        .replace("f1", "F1")
+    )
 
 
 def result_tables(result: dict[str, Any]) -> Iterator[Table]:
     """One test set's tables, for the terminal and the page alike."""
     paths = [f"{part}.{name}" for part, names in _HEADLINES.items() for name in names]
-    yield "Headlines", ["measure", "value (95% interval)"], [[_title(path), with_interval(_at(result, path))] for path in paths if _at(result, path)]
+    yield (
+        "Headlines",
+        ["measure", "value (95% interval)"],
+        [[_title(path), with_interval(_at(result, path))] for path in paths if _at(result, path)],
+    )
     if labels := result.get("labels"):
-        rows = [[label, str(found["positives"]), *(with_interval(found[name]) for name in _PER_LABEL)] for label, found in labels.items()]
+        rows = [
+            [label, str(found["positives"]), *(with_interval(found[name]) for name in _PER_LABEL)]
+            for label, found in labels.items()
+        ]
         yield "By label", ["label", "positives", *map(_title, _PER_LABEL)], rows
     for column, slices in result.get("by", {}).items():
         shown = [path for path in _PER_SLICE if _at(result, path)]
-        rows = [[value, str(part["rows"]), *(with_interval(_at(part, path)) for path in shown)] for value, part in slices.items()]
+        rows = [
+            [value, str(part["rows"]), *(with_interval(_at(part, path)) for path in shown)]
+            for value, part in slices.items()
+        ]
         yield f"By {column}", [column, "rows", *map(_title, shown)], rows
     if drop := result.get("drop"):
-        yield "Drop from the first test set", ["measure", "drop"], [[_title(path), with_interval(by)] for path, by in drop.items()]
+        yield (
+            "Drop from the first test set",
+            ["measure", "drop"],
+            [[_title(path), with_interval(by)] for path, by in drop.items()],
+        )
     if compared := result.get("comparison"):
-        rows = [[_title(path), with_interval(row["other"]), with_interval(row["difference"]), f"{row['p_value']:.3f}"] for path, row in compared.items()]
-        yield "Against the other model (paired bootstrap)", ["measure", "other model", "difference", "p"], rows
+        rows = [
+            [
+                _title(path),
+                with_interval(row["other"]),
+                with_interval(row["difference"]),
+                f"{row['p_value']:.3f}",
+            ]
+            for path, row in compared.items()
+        ]
+        yield (
+            "Against the other model (paired bootstrap)",
+            ["measure", "other model", "difference", "p"],
+            rows,
+        )
 
 
 def evaluation_text(evaluation: dict[str, Any]) -> str:
-    parts = []
+    parts, setting = [], f"model {evaluation['model']}, {evaluation['gold']} gold"
     for result in evaluation["sets"]:
-        parts.append(f"== {result['name']}: {result['rows']:,} rows, model {evaluation['model']}, {evaluation['gold']} gold ==")
+        parts.append(
+            f"== {result['name']}: {result['rows']:,} rows, {setting} =="
+        )
         parts += [f"{title}\n{aligned(header, rows)}" for title, header, rows in result_tables(result)]
         if confusion := _at(result, "single_label.confusion"):
             classes = confusion["classes"]
             rows = [[name, *row] for name, row in zip(classes, confusion["gold_by_predicted"], strict=True)]
-            parts.append("Confusion (gold down, predicted across)\n" + aligned(["", *(name[:5] for name in classes)], rows))
+            parts.append(
+                "Confusion (gold down, predicted across)\n"
+                + aligned(["", *(name[:5] for name in classes)], rows)
+            )
     return "\n\n".join(parts)
 
 
@@ -82,4 +125,4 @@ def audit_text(audit: dict[str, Any]) -> str:
         for label, found in audit["labels"].items()
     ]
     table = aligned(["label", "coded", *measures, "coders' kappa", "coders' alpha"], rows)
-    return f"The model on {audit['coded_posts']:,} posts coded by {audit['coders']}, weighted to the whole study:\n{table}"
+    return f"The model on {audit['coded_posts']:,} coded posts, weighted to the whole study:\n{table}"

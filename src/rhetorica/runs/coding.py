@@ -36,10 +36,14 @@ class Coding:
 
     def add_sample(self, sample: pl.DataFrame) -> pl.DataFrame:
         earlier = self.samples()
-        known = pl.concat([each.select("row", "id") for each in (*earlier, sample)]).unique("row", keep="first", maintain_order=True)
+        known = pl.concat([each.select("row", "id") for each in (*earlier, sample)]).unique(
+            "row", keep="first", maintain_order=True
+        )
         # Telegram's ids repeat from chat to chat.
         name = pl.when(pl.col("id").is_first_distinct()).then("id").otherwise(pl.format("{}#{}", "id", "row"))
-        sample = sample.select("row", "text", "weight").join(known.with_columns(name), on="row", maintain_order="left")
+        sample = sample.select("row", "text", "weight").join(
+            known.with_columns(name), on="row", maintain_order="left"
+        )
         if not (earlier and earlier[-1].equals(sample)):
             with whole_file(self.folder / f"sample-{len(earlier) + 1:04}.parquet") as path:
                 sample.write_parquet(path)
@@ -77,11 +81,16 @@ class Coding:
         sample = max(self.samples(), key=lambda each: (each["row"].is_in(coded_rows).sum(), -len(each)))
         coded = sample.select("row", "weight").join(means, on="row")
         if len(coded) < len(means):
-            log.warning("%d coded posts belong to another sample. They are kept, but not used.", len(means) - len(coded))
+            log.warning(
+                "%d coded posts belong to another sample. They are kept, but not used.",
+                len(means) - len(coded),
+            )
         coded = pl.concat(batch.join(coded, on="row") for batch in posts).sort("row")
         trained = np.isin(text_fingerprints(coded["text"]), seen_texts([seen_in]))
         if trained.any():
-            log.warning("%d coded posts were used to train this model, so they do not validate it.", trained.sum())
+            log.warning(
+                "%d coded posts were used to train this model, so they do not validate it.", trained.sum()
+            )
         coded = coded.filter(~trained).with_columns(
             pl.col("group").fill_null(NO_GROUP),
             day=pl.col("time").dt.date(),

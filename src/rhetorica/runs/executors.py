@@ -107,7 +107,9 @@ def _cluster(address: str, job: tuple[str, str, str]) -> Iterator[Executor]:
     try:
         client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
-        raise InputError(f"no Dask scheduler answers at {address} ({error})", "Start `dask scheduler`.") from None
+        raise InputError(
+            f"no Dask scheduler answers at {address} ({error})", "Start `dask scheduler`."
+        ) from None
     with client:
         try:
             client.wait_for_workers(1, timeout=6 * _CONNECT_SECONDS)
@@ -115,4 +117,6 @@ def _cluster(address: str, job: tuple[str, str, str]) -> Iterator[Executor]:
             raise InputError(f"the scheduler at {address} has no workers", "Start `dask worker`.") from None
         client.run(_check_worker, *job)
         threads = sum(client.nthreads().values())
-        yield Executor(lambda texts: client.submit(score_shard, *job, texts, pure=False).result, 2 * threads + 1)
+        yield Executor(
+            lambda texts: client.submit(score_shard, *job, texts, pure=False).result, 2 * threads + 1
+        )

@@ -16,7 +16,9 @@ def locked(folder: Path, shown: Path, wait_seconds: float = 0) -> Iterator[None]
     try:
         lock = FileLock(folder / ".lock").acquire(timeout=wait_seconds)
     except Timeout:
-        raise InputError("another run is writing here", "Wait for it, or choose another name.", shown) from None
+        raise InputError(
+            "another run is writing here", "Wait for it, or choose another name.", shown
+        ) from None
     with lock:
         yield
 

@@ -57,7 +57,9 @@ def _keep(file: Path, result: Callable[[], pl.DataFrame]) -> pl.DataFrame:
     return scores
 
 
-def scored_shards(batches: Iterable[pl.DataFrame], options: RunOptions, folder: Path | None) -> Iterator[pl.DataFrame]:
+def scored_shards(
+    batches: Iterable[pl.DataFrame], options: RunOptions, folder: Path | None
+) -> Iterator[pl.DataFrame]:
     """Scored posts. Finished shards are kept in `folder`, where a later run finds them."""
     fingerprint = options.scorer().fingerprint
     shards = in_shards(batches)

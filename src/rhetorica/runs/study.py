@@ -39,14 +39,22 @@ class Study:
 
     def run(self) -> dict[str, Any]:
         if not (self.folder / RUN).is_file():
-            raise InputError("this is not a finished study", "Make one with `rhetorica analyze INPUT -o DIR`.", self.folder)
+            raise InputError(
+                "this is not a finished study", "Make one with `rhetorica analyze INPUT -o DIR`.", self.folder
+            )
         try:
             run: dict[str, Any] = json.loads((self.folder / RUN).read_text("utf-8"))
             version = run["format_version"]
         except (ValueError, KeyError, TypeError):
-            raise InputError("this is not a study's run.json", "Run `rhetorica analyze` again.", self.folder / RUN) from None
+            raise InputError(
+                "this is not a study's run.json", "Run `rhetorica analyze` again.", self.folder / RUN
+            ) from None
         if version != FORMAT_VERSION:
-            raise InputError(f"the study has format version {version}, not {FORMAT_VERSION}", "Upgrade Rhetorica.", self.folder)
+            raise InputError(
+                f"the study has format version {version}, not {FORMAT_VERSION}",
+                "Upgrade Rhetorica.",
+                self.folder,
+            )
         return run
 
     def notes(self) -> dict[str, Any]:
@@ -60,7 +68,9 @@ class Study:
     def editing(self, wait_seconds: float = 0) -> Iterator[None]:
         self.run()
         if not (self.folder / POSTS).is_file():
-            raise InputError("the study's private/posts.parquet is missing", "Use the study's full folder.", self.folder)
+            raise InputError(
+                "the study's private/posts.parquet is missing", "Use the study's full folder.", self.folder
+            )
         with locked(self.private, self.folder, wait_seconds):
             yield
 
@@ -68,8 +78,14 @@ class Study:
     def claimed(self) -> Iterator[None]:
         """Take a new, empty or earlier study folder. A failed first run leaves only finished shards."""
         existed, ours = self.folder.exists(), self._marker.exists() or (self.folder / NOTES).exists()
-        if existed and not ours and (not self.folder.is_dir() or {path.name for path in self.folder.iterdir()} - {".DS_Store"}):
-            raise InputError("this holds something other than a study", "Choose a new or empty folder.", self.folder)
+        if (
+            existed
+            and not ours
+            and (not self.folder.is_dir() or {path.name for path in self.folder.iterdir()} - {".DS_Store"})
+        ):
+            raise InputError(
+                "this holds something other than a study", "Choose a new or empty folder.", self.folder
+            )
         if (self.folder / RUN).exists():
             self.run()
         self.private.mkdir(0o700, parents=True, exist_ok=True)

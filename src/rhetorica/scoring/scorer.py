@@ -52,12 +52,16 @@ class Scorer:
                 self._models[place] = load_post_model(self.folders[place], self.manifests[place], self.device)
             return self._models[place]
 
-    def scores(self, texts: pl.Series, threads: int | None = None, language: str | None = None) -> pl.DataFrame:
+    def scores(
+        self, texts: pl.Series, threads: int | None = None, language: str | None = None
+    ) -> pl.DataFrame:
         """A row a text, with the columns of `schema.SCORES`. `language` skips the language check."""
         return pl.concat(map_slices(lambda part: self._scores(part, language), texts, threads))
 
     def _scores(self, texts: pl.Series, language: str | None) -> pl.DataFrame:
-        languages = pl.Series([language] * len(texts), dtype=pl.String) if language else detect_languages(texts)
+        languages = (
+            pl.Series([language] * len(texts), dtype=pl.String) if language else detect_languages(texts)
+        )
         codes = languages.to_list()
         places = np.array([self._place_of.get(code, -1) for code in codes], int)
         probabilities = np.full((len(texts), len(LABELS)), np.nan)
@@ -65,7 +69,9 @@ class Scorer:
         for place in np.unique(places[places >= 0]):
             rows, model = np.flatnonzero(places == place), self._model(int(place))
             probabilities[rows] = calibrated(model.manifest, model.logits(texts.gather(rows)))
-            passed[rows] = probabilities[rows] >= [model.manifest.thresholds.get(label, 0.5) for label in LABELS]
+            passed[rows] = probabilities[rows] >= [
+                model.manifest.thresholds.get(label, 0.5) for label in LABELS
+            ]
 
         contenders = np.nan_to_num(probabilities[:, _CLASS_PLACES], nan=-1)
         best = np.where(contenders[:, :-1].max(1) >= 0, contenders.argmax(1), len(CLASS_NAMES))
@@ -73,10 +79,16 @@ class Scorer:
         scored = (places >= 0).tolist()
         columns = [
             languages,
-            ["ok" if ok else "unsupported_language" if code else "empty" for ok, code in zip(scored, codes, strict=True)],
+            [
+                "ok" if ok else "unsupported_language" if code else "empty"
+                for ok, code in zip(scored, codes, strict=True)
+            ],
             *np.ascontiguousarray(probabilities.T),
             pl.Series([*CLASS_NAMES, None]).gather(best),
-            pl.Series([_label_names(row) if ok else None for row, ok in zip(bits, scored, strict=True)], dtype=pl.String).str.extract_all(r"\w+"),
+            pl.Series(
+                [_label_names(row) if ok else None for row, ok in zip(bits, scored, strict=True)],
+                dtype=pl.String,
+            ).str.extract_all(r"\w+"),
         ]
         return pl.DataFrame(dict(zip(SCORES, columns, strict=True)), SCORES, nan_to_null=True)
 

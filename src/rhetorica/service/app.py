@@ -19,7 +19,9 @@ from rhetorica.service.scoring import scoring_routes
 from rhetorica.service.studies import Studies, study_routes
 
 
-def create_app(study: str | Path | None = None, token: str | None = None, model: str | Path = "default") -> FastAPI:
+def create_app(
+    study: str | Path | None = None, token: str | None = None, model: str | Path = "default"
+) -> FastAPI:
     if study and not Path(study).is_dir():
         raise InputError("there is no such folder", "Name a study, or leave the folder out.", study)
     scorer = load_scorer(model)

@@ -40,7 +40,9 @@ def coding_routes(studies: Studies) -> APIRouter:
         folder = Study(studies.folder_of(study))
         with folder.editing(_WAIT_SECONDS):
             coding = Coding(folder)
-            if answer.answers.keys() - set(AUDITED) or not any(answer.row in sample["row"] for sample in coding.samples()):
+            if answer.answers.keys() - set(AUDITED) or not any(
+                answer.row in sample["row"] for sample in coding.samples()
+            ):
                 raise InputError("this is not a sampled post, or not an audited label")
             coding.record({answer.coder: {str(answer.row): dict(answer.answers)}})
         return {"saved": True}

@@ -32,7 +32,9 @@ def is_loopback(host: str) -> bool:
 
 
 def _refusal(status: int, detail: str, **headers: str) -> Response:
-    return JSONResponse({"detail": detail}, status, {name.replace("_", "-"): value for name, value in headers.items()})
+    return JSONResponse(
+        {"detail": detail}, status, {name.replace("_", "-"): value for name, value in headers.items()}
+    )
 
 
 def _host_name(header: str) -> str:
@@ -65,7 +67,11 @@ class Guard:
                 return response
             bearer = request.headers.get("authorization", "").partition(" ")[2]
             if not (self._is_token(bearer) or self._is_token(request.cookies.get(_COOKIE))):
-                return _refusal(401, "Send `Authorization: Bearer TOKEN`, or open /?token=TOKEN.", www_authenticate="Bearer")
+                return _refusal(
+                    401,
+                    "Send `Authorization: Bearer TOKEN`, or open /?token=TOKEN.",
+                    www_authenticate="Bearer",
+                )
         length = request.headers.get("content-length", "")
         if length.isdigit() and int(length) > limit:
             return _refusal(413, _too_large(limit))

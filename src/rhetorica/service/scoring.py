@@ -29,9 +29,13 @@ class Post(BaseModel):
 class Posts(BaseModel):
     """Either `texts` or `posts`."""
 
-    model_config = ConfigDict(extra="forbid", json_schema_extra={"examples": [{"texts": ["Be kind to the newcomers."]}]})
+    model_config = ConfigDict(
+        extra="forbid", json_schema_extra={"examples": [{"texts": ["Be kind to the newcomers."]}]}
+    )
     texts: list[str | None] | None = Field(None, description=f"Up to {MAX_POSTS:,} texts")
-    posts: list[Post | str] | None = Field(None, description=f"Up to {MAX_POSTS:,} posts: text, and any of id, author, time, group, repost")
+    posts: list[Post | str] | None = Field(
+        None, description=f"Up to {MAX_POSTS:,} posts: text, and any of id, author, time, group, repost"
+    )
 
     @model_validator(mode="after")
     def _one_of_them(self) -> "Posts":
@@ -40,7 +44,10 @@ class Posts(BaseModel):
         return self
 
     def records(self) -> list[dict[str, Any]]:
-        return [vars(each) if isinstance(each, Post) else {"text": each} for each in self.texts or self.posts or []]
+        return [
+            vars(each) if isinstance(each, Post) else {"text": each}
+            for each in self.texts or self.posts or []
+        ]
 
 
 def scoring_routes(model: str | Path) -> APIRouter:
@@ -57,7 +64,9 @@ def scoring_routes(model: str | Path) -> APIRouter:
             raise HTTPException(429, "Too many posts are waiting. Try again shortly.", {"Retry-After": "5"})
         waiting += len(records)
         try:
-            table: pl.DataFrame = await anyio.to_thread.run_sync(lambda: verb(records, model=model), limiter=cores)
+            table: pl.DataFrame = await anyio.to_thread.run_sync(
+                lambda: verb(records, model=model), limiter=cores
+            )
         finally:
             waiting -= len(records)
         return Response(f'{{"{name}":{iso_times(table).write_json()}}}', media_type="application/json")

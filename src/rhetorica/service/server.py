@@ -12,7 +12,12 @@ _SHORTEST_TOKEN = 16
 
 
 def serve(
-    study: str | Path | None = None, *, host: str = "127.0.0.1", port: int = 8765, token: str | None = None, model: str | Path = "default"
+    study: str | Path | None = None,
+    *,
+    host: str = "127.0.0.1",
+    port: int = 8765,
+    token: str | None = None,
+    model: str | Path = "default",
 ) -> None:
     """Serve until interrupted. `study` is a study folder, or a folder in which to keep uploads' studies."""
     require_extra("serve", "fastapi", "uvicorn")
@@ -29,7 +34,9 @@ def serve(
         )
     app = create_app(study, token, model)
     try:
-        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET, backlog=1024)
+        listener = socket.create_server(
+            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET, backlog=1024
+        )
     except (OSError, OverflowError) as error:
         raise InputError(f"cannot listen on {host}:{port} ({error})", "Choose another --port.") from None
     # Or a reply's body waits 40 ms behind its headers.

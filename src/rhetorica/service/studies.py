@@ -50,9 +50,17 @@ class Studies:
     @classmethod
     def at(cls, folder: Path | None, model: str | Path) -> "Studies":
         is_study = folder is not None and (folder / RUN).exists()
-        studies = cls(Path("rhetorica-studies").absolute() if is_study or folder is None else folder.absolute(), model)
-        found = {SERVED_STUDY: folder} if folder and is_study else {path.parent.name: path.parent for path in sorted(studies.home.glob(f"*/{RUN}"))}
-        studies.jobs = {name: Job(name, path.resolve().name, path.absolute(), "done") for name, path in found.items()}
+        studies = cls(
+            Path("rhetorica-studies").absolute() if is_study or folder is None else folder.absolute(), model
+        )
+        found = (
+            {SERVED_STUDY: folder}
+            if folder and is_study
+            else {path.parent.name: path.parent for path in sorted(studies.home.glob(f"*/{RUN}"))}
+        )
+        studies.jobs = {
+            name: Job(name, path.resolve().name, path.absolute(), "done") for name, path in found.items()
+        }
         return studies
 
     def folder_of(self, name: str) -> Path:
@@ -62,7 +70,9 @@ class Studies:
 
     def begin(self, source: str) -> Job:
         if any(job.state == "running" for job in self.jobs.values()):
-            raise HTTPException(429, "Another export is being analysed. Try again when it is done.", {"Retry-After": "10"})
+            raise HTTPException(
+                429, "Another export is being analysed. Try again when it is done.", {"Retry-After": "10"}
+            )
         names = (f"upload-{number}" for number in range(1, 10**6))
         name = next(name for name in names if name not in self.jobs and not (self.home / name).exists())
         self.jobs[name] = Job(name, source, self.home / name)
@@ -84,7 +94,9 @@ def study_routes(studies: Studies) -> APIRouter:
     router = APIRouter()
 
     @router.post(UPLOAD_PATH, status_code=202, summary="Analyse an export")
-    async def upload(request: Request, name: str = "export", text: str = "", group: str = "", date_order: str = "") -> dict[str, Any]:
+    async def upload(
+        request: Request, name: str = "export", text: str = "", group: str = "", date_order: str = ""
+    ) -> dict[str, Any]:
         """The body is the file itself. Follow its progress at GET /v1/studies."""
         job = studies.begin(re.sub(r"[^\w.-]", "_", name)[-60:].strip(".") or "export")
         scratch = tempfile.TemporaryDirectory(prefix="rhetorica-")

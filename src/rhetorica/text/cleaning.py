@@ -73,7 +73,9 @@ def words(texts: pl.Series) -> pl.Series:
     """
     texts = _lower(texts).str.replace_all(r"[\u200b-\u200d\u2060\ufeff\u00ad\ufe0f]", "")
     texts = texts.str.replace_all(f"{LINK}|{MENTION}|{_PLACEHOLDER}", " ")
-    texts = texts.str.replace_all(r"\b(do|does|did|is|was|are|ca|wo|ai|could|would|should)(?:nt| not)\b", "${1}n't")
+    texts = texts.str.replace_all(
+        r"\b(do|does|did|is|was|are|ca|wo|ai|could|would|should)(?:nt| not)\b", "${1}n't"
+    )
     texts = _expand_contractions(texts).str.replace_many(_emoji_names())
     texts = texts.str.replace_all(r"[^\p{L}\p{M}\p{N}# ]+|\b\p{N}+|\p{N}+\b|#+\B", " ")
     return _squeeze(texts.str.replace_all("#", " #", literal=True).str.replace_all("#(?: |$)", " "))

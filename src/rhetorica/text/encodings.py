@@ -17,15 +17,18 @@ def encoding_in(file: IO[bytes], whole_file: bool = True) -> str:
     wide = b"\0" in first[:4]
     telling = (block for block in chain([first], blocks if whole_file else ()) if not block.isascii())
     lines = (line for block in telling for line in block.splitlines() if not line.isascii())
-    sample = first[:8] if wide else next(lines, b"")
+    sample = first[: min(len(first), 256) // 4 * 4] if wide else next(lines, b"")
     if not sample:
         return "utf-8-sig"
     from charset_normalizer import from_bytes
 
     candidates = _WIDE if wide else _NARROW
-    matches = from_bytes(sample, cp_isolation=list(candidates), threshold=1e9, preemptive_behaviour=False)
-    possible = {name for match in matches for name in match.could_be_from_charset}
-    return next((name for name in candidates if name in possible), "utf_8").replace("utf_8", "utf-8-sig")
+    limit = 0.5 if wide else 1e9
+    matches = from_bytes(sample, cp_isolation=list(candidates), threshold=limit, preemptive_behaviour=False)
+    # Both byte orders always decode, so the likelier wins; of the rest, the first that decodes at all.
+    possible = [name for match in matches for name in match.could_be_from_charset]
+    chosen = possible if wide else [name for name in candidates if name in possible]
+    return next(iter(chosen), "utf_8").replace("utf_8", "utf-8-sig")
 
 
 def read_text(path: Path) -> str:

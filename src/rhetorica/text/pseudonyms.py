@@ -51,10 +51,14 @@ class Pseudonyms:
     def applied(self, posts: pl.DataFrame, private_groups: Set[str]) -> pl.DataFrame:
         """A handle gets the same pseudonym as an author and as a mention."""
         groups = posts["group"].drop_nulls().unique()
-        personal = {name: self.of("group", name) for name in groups if name in private_groups or name[:2] == "u_"}
+        personal = {
+            name: self.of("group", name) for name in groups if name in private_groups or name[:2] == "u_"
+        }
         return posts.with_columns(
             self._column("post", posts["id"]),
             self._column("user", posts["author"].str.to_lowercase().str.strip_prefix("@")),
             posts["group"].replace(personal),
-            rewrite_matching(posts["text"], r"(?i)[@/]|www\.", lambda text: _NAMING.sub(self._replacement, text)),
+            rewrite_matching(
+                posts["text"], r"(?i)[@/]|www\.", lambda text: _NAMING.sub(self._replacement, text)
+            ),
         )

@@ -29,7 +29,13 @@ _GRIDS = {
     "logistic": grid(C=[0.1, 1, 10, 100, 1000]),
     "svc": grid(C=[1, 10, 100, 1000]),
     "forest": grid(n_estimators=[100, 300, 400], min_samples_leaf=range(5, 11)),
-    "xgboost": grid(eta=[0.01, 0.1, 0.3], trees=[200, 300], max_depth=range(3, 7), subsample=[0.6, 0.7, 0.8], colsample_bytree=[0.5, 0.6, 0.7]),
+    "xgboost": grid(
+        eta=[0.01, 0.1, 0.3],
+        trees=[200, 300],
+        max_depth=range(3, 7),
+        subsample=[0.6, 0.7, 0.8],
+        colsample_bytree=[0.5, 0.6, 0.7],
+    ),
 }
 _FEATURE_AXES: dict[str, Sequence[float]] = {
     "min_child_weight": range(2, 6),
@@ -70,7 +76,9 @@ def _row(found: Found) -> dict[str, float]:
 class _Trainer:
     """Counts n-grams once; `fit` may then be run on any subset of the authors."""
 
-    def __init__(self, authors: LabelledAuthors, features: pl.DataFrame, full: bool, folds: int, seed: int) -> None:
+    def __init__(
+        self, authors: LabelledAuthors, features: pl.DataFrame, full: bool, folds: int, seed: int
+    ) -> None:
         self._authors, self._features = authors, features
         self._full, self._folds, self._seed = full, folds, seed
         self._counts = {}
@@ -79,19 +87,32 @@ class _Trainer:
             terms = ngrams.shared_terms(counts, 3)
             self._counts[cleaning] = terms, ngrams.count_matrix(counts, terms, len(authors.labels))
 
-    def _search(self, name: str, candidates: list[Settings], rows_for: Callable[[Settings], Any], labels: np.ndarray) -> Found:
+    def _search(
+        self, name: str, candidates: list[Settings], rows_for: Callable[[Settings], Any], labels: np.ndarray
+    ) -> Found:
         if not self._full:
             drawn = np.random.default_rng(self._seed).permutation(len(candidates))[: _QUICK[name]]
             candidates = [candidates[place] for place in sorted(drawn)]
 
         def trial(settings: Settings, train: np.ndarray, held: np.ndarray) -> np.ndarray:
             rows = rows_for(settings)
-            return predict(_LEARNERS[name](rows[train], labels[train], self._seed, **settings["model"]), rows[held])
+            return predict(
+                _LEARNERS[name](rows[train], labels[train], self._seed, **settings["model"]), rows[held]
+            )
 
         folds = stratified_folds(labels, self._folds, self._seed)
-        return search(candidates, trial, labels, folds, not self._full, threaded=name in ("forest", "xgboost", "features"))
+        return search(
+            candidates,
+            trial,
+            labels,
+            folds,
+            not self._full,
+            threaded=name in ("forest", "xgboost", "features"),
+        )
 
-    def _vectorised(self, authors: np.ndarray, cleaning: str, lengths: tuple[int, ...], min_df: int) -> tuple[pl.Series, np.ndarray, Any]:
+    def _vectorised(
+        self, authors: np.ndarray, cleaning: str, lengths: tuple[int, ...], min_df: int
+    ) -> tuple[pl.Series, np.ndarray, Any]:
         terms, counts = self._counts[cleaning]
         counts = counts[authors]
         right_length = (terms.str.count_matches(" ") + 1).is_in(lengths).to_numpy()
@@ -115,7 +136,11 @@ class _Trainer:
             return axes * roots, axes / roots
 
         def rows_for(settings: Settings) -> Any:
-            return compact(**settings["vector"])[0] if name in ("logistic", "svc") else vectorised(**settings["vector"])[2]
+            return (
+                compact(**settings["vector"])[0]
+                if name in ("logistic", "svc")
+                else vectorised(**settings["vector"])[2]
+            )
 
         found = self._search(name, grid(vector=usable, model=_GRIDS[name]), rows_for, labels)
         vector = found.settings["vector"]
@@ -137,7 +162,16 @@ class _Trainer:
             rows = self._features[columns].to_numpy()[authors]
             fifth = self._search("features", feature_grid, partial(_constant, rows), labels)
             stacked = np.column_stack([*opinions, fifth.out_of_fold])
-            tried.append((self._search("meta", meta_grid, partial(_constant, stacked), labels), fifth, sets, columns, rows, stacked))
+            tried.append(
+                (
+                    self._search("meta", meta_grid, partial(_constant, stacked), labels),
+                    fifth,
+                    sets,
+                    columns,
+                    rows,
+                    stacked,
+                )
+            )
         tried.sort(key=lambda each: each[0].merit, reverse=True)
 
         meta, fifth, _, columns, rows, stacked = tried[0]
@@ -148,9 +182,17 @@ class _Trainer:
         return _Stack(
             [*(member for member, _, _ in fitted.values()), Member("features", columns=columns)],
             arrays,
-            [{"model": name, **_row(found), "settings": _described(found.settings)} for name, found in chosen.items()],
             [
-                {"feature sets": "+".join(sets), **_row(meta), "features alone": fifth.merit[0], "meta": "ridge" if "alpha" in meta.settings["model"] else "logistic"}
+                {"model": name, **_row(found), "settings": _described(found.settings)}
+                for name, found in chosen.items()
+            ],
+            [
+                {
+                    "feature sets": "+".join(sets),
+                    **_row(meta),
+                    "features alone": fifth.merit[0],
+                    "meta": "ridge" if "alpha" in meta.settings["model"] else "logistic",
+                }
                 for meta, fifth, sets, *_ in tried
             ],
         )
@@ -189,22 +231,38 @@ def train_cervero(
     resources = Resources(FEATURE_SETS, liwc, nrc, vectors=vectors)
     by_language = authors_by_language(paths, truth, ReadOptions(text=text, author=author), folds, nested)
     extractors = {language: resources.extractor(language) for language in by_language}
-    tables = {}
+    tables: dict[str, list[dict[str, Any]]] = {}
     for language, authors in by_language.items():
         log.info("Training on %d authors in %r.", len(authors.labels), language)
-        features = extractors[language].features(authors.posts, ngrams.author_units(authors.posts), per_post=True)
+        features = extractors[language].features(
+            authors.posts, ngrams.author_units(authors.posts), per_post=True
+        )
         trainer = _Trainer(authors, features, search == "full", folds, seed)
         stack = trainer.fit(np.arange(len(authors.labels)))
-        results = {"Chosen settings": stack.searches, "Ablation (best fold mean, which flatters)": stack.ablation}
+        results = {
+            "Chosen settings": stack.searches,
+            "Ablation (best fold mean, which flatters)": stack.ablation,
+        }
         if nested:
-            results["Nested cross-validation"] = [nested_estimate(trainer.held_out, authors.labels, nested, seed)]
+            results["Nested cross-validation"] = [
+                nested_estimate(trainer.held_out, authors.labels, nested, seed)
+            ]
         (place := folder / language).mkdir()
         save_members(place, stack.members, stack.arrays)
         extractors[language].save(place)
         options = {"search": search, "folds": folds, "seed": seed}
         write_manifest(
             place,
-            Manifest(recipe="cervero", languages=[language], labels=["spreader"], cleaning="+".join(_CLEANINGS), thresholds={"spreader": 0.5}, options=options, training_data=[authors.source()], metrics=results),
+            Manifest(
+                recipe="cervero",
+                languages=[language],
+                labels=["spreader"],
+                cleaning="+".join(_CLEANINGS),
+                thresholds={"spreader": 0.5},
+                options=options,
+                training_data=[authors.source()],
+                metrics=results,
+            ),
         )
         tables |= {f"{title}: {language}": rows for title, rows in results.items()}
     return tables

@@ -90,7 +90,7 @@ def _parent_folder(encoder: str, languages: list[str]) -> Path | None:
 
 def _restore(folder: Path) -> tuple[EncoderNetwork, Tokenizer]:
     config = transformers.AutoConfig.for_model(**json.loads((folder / _ARCHITECTURE).read_text()))
-    network = EncoderNetwork(transformers.AutoModel.from_config(config, **build_options()))  # type: ignore[no-untyped-call]
+    network = EncoderNetwork(transformers.AutoModel.from_config(config, **build_options()))
     stored = export.read_weights(folder / NETWORK)
     network.load_state_dict({name: stored[name] for name in network.state_dict()})
     return network, Tokenizer.from_file(str(folder / TOKENIZER))

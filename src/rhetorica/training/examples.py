@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from rhetorica.evaluation.corpus import Corpus
+from rhetorica.progress import log
 from rhetorica.schema import LABELS, REFERENCE_HATE_RATE
 from rhetorica.text.subwords import SubwordReader
 from rhetorica.training.fitting import Examples
@@ -39,6 +40,7 @@ def gather(corpora: Sequence[Corpus], reader: SubwordReader, teacher: Teacher | 
         known = corpus.rows.select(LABELS).to_numpy()
         offset = np.where(corpus.rows["hate"].is_null(), 0, hate_offset(corpus))
         if teacher:
+            log.info("The teacher is labelling %s.", corpus.name)
             known = np.where(np.isnan(known), teacher(texts), known)
         tokens = reader.ids(texts)
         usable = np.flatnonzero(~np.isnan(known).all(1) & np.array([bool(row) for row in tokens]))

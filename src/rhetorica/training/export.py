@@ -24,7 +24,12 @@ def _quantise(weights: Tensor, limit: int) -> tuple[Tensor, Tensor]:
 
 def _fused(name: str, inputs: list[Tensor | None], shape: Any, **attributes: Any) -> Tensor:
     return torch.onnx.ops.symbolic(
-        f"{_MICROSOFT}::{name}", inputs, attributes, dtype=torch.float32, shape=shape, version=1  # type: ignore[arg-type]
+        f"{_MICROSOFT}::{name}",
+        inputs,
+        attributes,
+        dtype=torch.float32,
+        shape=shape,
+        version=1,
     )
 
 
@@ -59,6 +64,37 @@ class Int8Embedding(nn.Module):
         return gather(ids, self.rows).float() * gather(ids, self.scale)
 
 
+class WholeLstm(nn.Module):
+    """A BiLSTM as ONNX's own operator. The exporter would unroll PyTorch's to one fixed length."""
+
+    inputs: Tensor
+    recurrent: Tensor
+    biases: Tensor
+
+    def __init__(self, lstm: nn.LSTM) -> None:
+        super().__init__()
+
+        def both_ways(name: str) -> Tensor:
+            # PyTorch orders the gates i, f, g, o; ONNX orders them i, o, f, g.
+            sides = (getattr(lstm, f"{name}_l0{side}").detach().chunk(4) for side in ("", "_reverse"))
+            return torch.stack([torch.cat([gates[place] for place in (0, 3, 1, 2)]) for gates in sides])
+
+        self.register_buffer("inputs", both_ways("weight_ih"))
+        self.register_buffer("recurrent", both_ways("weight_hh"))
+        self.register_buffer("biases", torch.cat([both_ways("bias_ih"), both_ways("bias_hh")], 1))
+
+    def forward(self, tokens: Tensor) -> tuple[None, tuple[Tensor, None]]:
+        cells = self.recurrent.shape[2]
+        _, last = torch.onnx.ops.symbolic_multi_out(
+            "LSTM",
+            [tokens.transpose(0, 1), self.inputs, self.recurrent, self.biases],
+            {"direction": "bidirectional", "hidden_size": cells},
+            dtypes=[torch.float32] * 2,
+            shapes=[(tokens.shape[1], 2, 1, cells), (2, 1, cells)],
+        )
+        return None, (last, None)
+
+
 def quantised(encoder: Any) -> Any:
     encoder = copy.deepcopy(encoder).eval()
     encoder.set_input_embeddings(Int8Embedding(encoder.get_input_embeddings()))
@@ -75,7 +111,9 @@ def _attention(
     module: nn.Module, query: Tensor, key: Tensor, value: Tensor, *_: Any, **options: Any
 ) -> tuple[Tensor, None]:
     batch, heads, length, width = query.shape
-    inputs: list[Tensor | None] = [part.transpose(1, 2).reshape(1, -1, heads * width) for part in (query, key, value)]
+    inputs: list[Tensor | None] = [
+        part.transpose(1, 2).reshape(1, -1, heads * width) for part in (query, key, value)
+    ]
     scale = float(options.get("scaling") or width**-0.5)
     mixed = _fused("MultiHeadAttention", inputs, (batch, length, heads * width), num_heads=heads, scale=scale)
     return mixed.view(1, -1, heads, width), None

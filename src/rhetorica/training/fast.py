@@ -18,7 +18,7 @@ from rhetorica.training.finishing import finish
 from rhetorica.training.fitting import Schedule, fit
 from rhetorica.training.job import Job, learnable_labels
 from rhetorica.training.network import reference_logits
-from rhetorica.training.pretrained import can_be_cut, cut_vocabulary, load_pretrained
+from rhetorica.training.pretrained import can_be_cut, cut_vocabulary, embedding_of, load_pretrained
 from rhetorica.training.teaching import Teacher
 
 _WIDTH, _FILTERS = 96, 192
@@ -29,7 +29,7 @@ class ConvolutionNetwork(nn.Module):
         super().__init__()
         centred = pretrained - pretrained.mean(0)
         strongest = centred @ torch.linalg.eigh(centred.T @ centred).eigenvectors[:, -_WIDTH:]
-        self.embedding: nn.Module = nn.Embedding(*strongest.shape, _weight=0.3 * strongest / strongest.std())
+        self.embedding: nn.Module = embedding_of(0.3 * strongest / strongest.std())
         self.dropout = nn.Dropout()
         self.filters = nn.Linear(3 * strongest.shape[1], _FILTERS)
         self.hidden = nn.Linear(_FILTERS + strongest.shape[1], _FILTERS // 2)
@@ -84,7 +84,9 @@ def train_fast(
     # These sums' order varies with the batch; in doubles that never shows in a score.
     compact.hidden.double()
     compact.head.double()
-    write_onnx(compact, {"ids": torch.arange(4, 14).view(2, 5)}, {"ids": {0: "posts", 1: "tokens"}}, folder / NETWORK)
+    write_onnx(
+        compact, {"ids": torch.arange(4, 14).view(2, 5)}, {"ids": {0: "posts", 1: "tokens"}}, folder / NETWORK
+    )
     tokenizer.save(str(folder / TOKENIZER), pretty=False)
     manifest = msgspec.structs.replace(manifest, labels=labels, options=vars(schedule))
     finish(folder, manifest, job, reference_logits(network, reader))

@@ -9,11 +9,11 @@ import polars as pl
 
 from rhetorica.bundle.manifest import Manifest, read_manifest, write_manifest
 from rhetorica.bundle.seen import add_seen_texts
+from rhetorica.cores import map_slices
 from rhetorica.evaluation.posts import headline_values
 from rhetorica.models.calibration import sigmoid
 from rhetorica.models.loading import load_post_model
 from rhetorica.progress import log
-from rhetorica.cores import map_slices
 from rhetorica.scoring.scorer import Scorer
 from rhetorica.text.fingerprints import text_fingerprints
 from rhetorica.training.job import Job

@@ -60,7 +60,9 @@ def prepare(
     output.parent.mkdir(parents=True, exist_ok=True)
     sources = [_source(corpus, terms) for corpus in corpora]
     checkpoint = output.with_name(f"{output.name}.checkpoint")
-    return Job(corpora, dev_corpora, test_corpora, sources, list(languages or _languages(corpora)), checkpoint)
+    return Job(
+        corpora, dev_corpora, test_corpora, sources, list(languages or _languages(corpora)), checkpoint
+    )
 
 
 def _languages(corpora: Sequence[Corpus]) -> list[str]:

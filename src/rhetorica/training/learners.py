@@ -24,7 +24,9 @@ def _slope(margins: np.ndarray, labels: np.ndarray) -> float:
 
 
 def logistic(rows: Any, labels: np.ndarray, seed: int, C: float) -> Arrays:
-    return _linear(LogisticRegression(C=C, solver="liblinear", intercept_scaling=10, random_state=seed).fit(rows, labels))
+    return _linear(
+        LogisticRegression(C=C, solver="liblinear", intercept_scaling=10, random_state=seed).fit(rows, labels)
+    )
 
 
 def support_vectors(rows: Any, labels: np.ndarray, seed: int, C: float) -> Arrays:
@@ -33,15 +35,24 @@ def support_vectors(rows: Any, labels: np.ndarray, seed: int, C: float) -> Array
     folds = StratifiedKFold(min(3, np.bincount(labels).min()), shuffle=True, random_state=seed)
     slope = _slope(cross_val_predict(machine, kernel, labels, cv=folds, method="decision_function"), labels)
     machine.fit(kernel, labels)
-    return {"weights": slope * machine.dual_coef_[0] @ rows[machine.support_], "bias": slope * machine.intercept_}
+    return {
+        "weights": slope * machine.dual_coef_[0] @ rows[machine.support_],
+        "bias": slope * machine.intercept_,
+    }
 
 
 def forest(rows: Any, labels: np.ndarray, seed: int, **settings: int) -> Arrays:
-    trees = [each.tree_ for each in RandomForestClassifier(random_state=seed, **settings).fit(rows, labels).estimators_]
+    trees = [
+        each.tree_
+        for each in RandomForestClassifier(random_state=seed, **settings).fit(rows, labels).estimators_
+    ]
     roots = np.cumsum([0] + [tree.node_count for tree in trees[:-1]])
 
     def children(side: str) -> np.ndarray:
-        own = (np.where(getattr(tree, side) < 0, np.arange(tree.node_count), getattr(tree, side)) for tree in trees)
+        own = (
+            np.where(getattr(tree, side) < 0, np.arange(tree.node_count), getattr(tree, side))
+            for tree in trees
+        )
         return np.concatenate([nodes + root for nodes, root in zip(own, roots, strict=True)])
 
     return {
@@ -61,7 +72,9 @@ def booster(rows: Any, labels: np.ndarray, seed: int, trees: int, **settings: fl
     return {"booster": np.frombuffer(model.save_raw("ubj"), np.uint8)}
 
 
-def meta(rows: np.ndarray, labels: np.ndarray, seed: int, alpha: float | None = None, **elastic_net: float) -> Arrays:
+def meta(
+    rows: np.ndarray, labels: np.ndarray, seed: int, alpha: float | None = None, **elastic_net: float
+) -> Arrays:
     """Ridge if `alpha` is given, and otherwise elastic-net logistic regression."""
     centre = rows.mean(0)
     if alpha:

@@ -29,11 +29,18 @@ def train_lexicon(job: Job, folder: Path, *, seed: int, lexicon: str | Path | No
     if (counts % 1).any():
         # eMFD gives nearly every word some weight, so its bar has to be learned.
         bars = np.quantile(counts.max(1), np.linspace(0.05, 0.95, 19))
-        bar = float(max(bars, key=lambda bar: targets[np.arange(len(counts)), class_scores(counts, 1, bar).argmax(1)].sum()))
+        bar = float(
+            max(
+                bars,
+                key=lambda bar: targets[np.arange(len(counts)), class_scores(counts, 1, bar).argmax(1)].sum(),
+            )
+        )
 
     def loss(sharpness: float) -> float:
         return float(-(targets * np.log(softmax(class_scores(counts, sharpness, bar)) + 1e-12)).sum())
 
     options = {"sharpness": float(minimize_scalar(loss, bounds=(0.5, 20)).x), "bar": bar}
-    manifest = Manifest(recipe="lexicon", languages=job.languages, labels=list(MORAL_LABELS), cleaning="none", options=options)
+    manifest = Manifest(
+        recipe="lexicon", languages=job.languages, labels=list(MORAL_LABELS), cleaning="none", options=options
+    )
     finish(folder, manifest, job, calibrate=False)

@@ -20,12 +20,17 @@ from rhetorica.models.side_inputs import SideInputs
 from rhetorica.progress import log
 from rhetorica.schema import CLASS_COLUMNS
 from rhetorica.training import lstm_inputs
-from rhetorica.training.export import write_onnx
+from rhetorica.training.export import WholeLstm, write_onnx
 from rhetorica.training.finishing import finish
 from rhetorica.training.fitting import Schedule
 from rhetorica.training.hardware import mixed_precision, training_device
 from rhetorica.training.job import Job
-from rhetorica.training.single_label import class_rows, double_sampled, learnable_classes, save_moral_dictionary
+from rhetorica.training.single_label import (
+    class_rows,
+    double_sampled,
+    learnable_classes,
+    save_moral_dictionary,
+)
 
 File = str | Path | None
 # Memory cells, dropout, dense units, dropout.
@@ -38,7 +43,12 @@ class LstmNetwork(nn.Module):
         cells, first_dropout, units, second_dropout = _SHAPES[recipe]
         self.lstm = nn.LSTM(width, cells, batch_first=True, bidirectional=True)
         self.output = nn.Linear(units, len(CLASS_COLUMNS))
-        self.dense = nn.Sequential(nn.Dropout(first_dropout), nn.Linear(2 * cells + side, units), nn.ELU(), nn.Dropout(second_dropout))
+        self.dense = nn.Sequential(
+            nn.Dropout(first_dropout),
+            nn.Linear(2 * cells + side, units),
+            nn.ELU(),
+            nn.Dropout(second_dropout),
+        )
 
     def forward(self, tokens: Tensor, side: Tensor) -> Tensor:
         _, (last, _) = self.lstm(tokens)
@@ -71,7 +81,15 @@ class _Rows:
         return scores[np.concatenate(batches).argsort()]
 
 
-def _fit(network: LstmNetwork, train: _Rows, targets: np.ndarray, dev: _Rows, dev_targets: np.ndarray, schedule: Schedule, patience: int) -> int:
+def _fit(
+    network: LstmNetwork,
+    train: _Rows,
+    targets: np.ndarray,
+    dev: _Rows,
+    dev_targets: np.ndarray,
+    schedule: Schedule,
+    patience: int,
+) -> int:
     """Returns the epoch that is kept: the best on dev, or the last if `patience` is nought."""
     device = training_device()
     optimiser = torch.optim.NAdam(network.to(device).parameters(), schedule.learning_rate, foreach=True)
@@ -98,10 +116,21 @@ def _fit(network: LstmNetwork, train: _Rows, targets: np.ndarray, dev: _Rows, de
     return best_epoch
 
 
-def _train(recipe: str, job: Job, folder: Path, schedule: Schedule, patience: int, knowledge: File, lexicon: File, source: str | Path) -> None:
+def _train(
+    recipe: str,
+    job: Job,
+    folder: Path,
+    schedule: Schedule,
+    patience: int,
+    knowledge: File,
+    lexicon: File,
+    source: str | Path,
+) -> None:
     texts, targets = class_rows(job.train, "training")
     dev_texts, dev_targets = class_rows(job.dev, "dev")
-    manifest = Manifest(recipe=recipe, languages=job.languages, labels=learnable_classes(targets), cleaning="van-luenen")
+    manifest = Manifest(
+        recipe=recipe, languages=job.languages, labels=learnable_classes(targets), cleaning="van-luenen"
+    )
     if lexicon:
         save_moral_dictionary(lexicon, job.languages[0], folder)
     if knowledge:
@@ -110,8 +139,13 @@ def _train(recipe: str, job: Job, folder: Path, schedule: Schedule, patience: in
     embedder = Embedder(folder, manifest)
     side = SideInputs(folder, embedder)
     if knowledge:
-        log.info("%.1f%% of the training texts name an entity in the knowledge file.", 100 * side.linked(texts).mean())
-    train, dev = (_Rows(lstm_inputs.embedded(embedder, each, folder), side.of(each)) for each in (texts, dev_texts))
+        log.info(
+            "%.1f%% of the training texts name an entity in the knowledge file.",
+            100 * side.linked(texts).mean(),
+        )
+    train, dev = (
+        _Rows(lstm_inputs.embedded(embedder, each, folder), side.of(each)) for each in (texts, dev_texts)
+    )
 
     torch.manual_seed(schedule.seed)
     network = LstmNetwork(recipe, train.tokens[0].shape[1], train.side.shape[1])
@@ -120,13 +154,20 @@ def _train(recipe: str, job: Job, folder: Path, schedule: Schedule, patience: in
     if not scores.isfinite().all():
         raise InputError("training diverged", "Give a lower --learning-rate.")
     # One temperature calibrates the softmax without changing which class wins.
-    sharpness = minimize_scalar(lambda by: float(nn.functional.cross_entropy(scores * by, wanted)), bounds=(0.05, 3)).x
+    sharpness = minimize_scalar(
+        lambda by: float(nn.functional.cross_entropy(scores * by, wanted)), bounds=(0.05, 3)
+    ).x
     with torch.no_grad():
         for weights in network.output.parameters():
-            weights *= sharpness
-        network.output.bias[~targets.any(0)] = -1e4
-    example = {"tokens": torch.zeros(1, 5, network.lstm.input_size), "side": torch.zeros(1, train.side.shape[1])}
-    write_onnx(network, example, {"tokens": {1: "length"}, "side": {}}, folder / NETWORK)
+            weights.mul_(sharpness)
+        network.output.bias[torch.from_numpy(targets).sum(0) == 0] = -1e4
+    example = {
+        "tokens": torch.zeros(1, 5, network.lstm.input_size),
+        "side": torch.zeros(1, train.side.shape[1]),
+    }
+    portable = copy.deepcopy(network)
+    portable.add_module("lstm", WholeLstm(network.lstm))
+    write_onnx(portable, example, {"tokens": {1: "length"}, "side": {}}, folder / NETWORK)
 
     def reference(sample: pl.Series) -> np.ndarray:
         return label_logits(_Rows(embedder.openings(sample), side.of(sample)).all_scores(network).numpy())
@@ -149,8 +190,19 @@ def train_word2vec_lstm(
     lexicon: File = None,
 ) -> None:
     if not vectors:
-        raise InputError("word2vec-lstm needs word vectors", "Give --vectors a word2vec file, such as Google News.")
-    _train("word2vec-lstm", job, folder, Schedule(epochs, learning_rate, batch_size, seed), patience, knowledge, lexicon, vectors)
+        raise InputError(
+            "word2vec-lstm needs word vectors", "Give --vectors a word2vec file, such as Google News."
+        )
+    _train(
+        "word2vec-lstm",
+        job,
+        folder,
+        Schedule(epochs, learning_rate, batch_size, seed),
+        patience,
+        knowledge,
+        lexicon,
+        vectors,
+    )
 
 
 def train_bert_lstm(
@@ -166,4 +218,13 @@ def train_bert_lstm(
     knowledge: File = None,
     lexicon: File = None,
 ) -> None:
-    _train("bert-lstm", job, folder, Schedule(epochs, learning_rate, batch_size, seed), patience, knowledge, lexicon, encoder)
+    _train(
+        "bert-lstm",
+        job,
+        folder,
+        Schedule(epochs, learning_rate, batch_size, seed),
+        patience,
+        knowledge,
+        lexicon,
+        encoder,
+    )

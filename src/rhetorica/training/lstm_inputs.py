@@ -55,12 +55,17 @@ def save_word_vectors(path: str | Path, folder: Path) -> None:
 def save_knowledge(path: str | Path, folder: Path) -> None:
     _, records = read_table(Path(path))
     entities = [
-        {"names": [str(record["title"]), *_aliases(record.get("aliases"))], "abstract": str(record["abstract"])}
+        {
+            "names": [str(record["title"]), *_aliases(record.get("aliases"))],
+            "abstract": str(record["abstract"]),
+        }
         for record in records
         if record.get("title") and record.get("abstract")
     ]
     if not entities:
-        raise InputError("no row has a title and an abstract", "Give the columns title, aliases and abstract.", path)
+        raise InputError(
+            "no row has a title and an abstract", "Give the columns title, aliases and abstract.", path
+        )
     pl.DataFrame(entities).write_parquet(folder / KNOWLEDGE)
 
 

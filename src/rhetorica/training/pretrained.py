@@ -34,16 +34,19 @@ def load_pretrained(name: str) -> tuple[Any, Tokenizer]:
 
 
 def keep_layers(encoder: Any, count: int) -> None:
-    """Keep `count` layers, spread evenly from the first to the last."""
+    """Keep the first `count` layers."""
     depth = encoder.config.num_hidden_layers
     if not 0 < count <= depth:
         raise InputError(f"the encoder has {depth} layers", f"Give --layers from 1 to {depth}.")
-    kept = torch.linspace(0, depth - 1, count).round().int().tolist()
     for parent in list(encoder.modules()):
         for name, child in parent.named_children():
             if isinstance(child, torch.nn.ModuleList) and len(child) == depth:
-                setattr(parent, name, torch.nn.ModuleList(child[place] for place in kept))
+                setattr(parent, name, child[:count])
     encoder.config.num_hidden_layers = count
+
+
+def embedding_of(rows: torch.Tensor) -> torch.nn.Embedding:
+    return torch.nn.Embedding(len(rows), rows.shape[1], _weight=rows)
 
 
 def can_be_cut(tokenizer: Tokenizer) -> bool:
@@ -65,6 +68,6 @@ def cut_vocabulary(encoder: Any, tokenizer: Tokenizer, texts: pl.Series, size: i
     kept = sorted(essential | set(by_use[: size - len(essential - uses.keys())]))
     layout["model"]["vocab"] = [pieces[token] for token in kept]
     rows = encoder.get_input_embeddings().weight.detach()[kept]
-    encoder.set_input_embeddings(torch.nn.Embedding.from_pretrained(rows, freeze=False))
+    encoder.set_input_embeddings(embedding_of(rows))
     encoder.config.vocab_size = len(kept)
     return Tokenizer.from_str(json.dumps(layout))

@@ -37,7 +37,14 @@ def stratified_folds(labels: np.ndarray, count: int, seed: int) -> Folds:
     return list(StratifiedKFold(count, shuffle=True, random_state=seed).split(labels, labels))
 
 
-def search(candidates: list[Settings], trial: Trial, labels: np.ndarray, folds: Folds, halve: bool, threaded: bool = False) -> Found:
+def search(
+    candidates: list[Settings],
+    trial: Trial,
+    labels: np.ndarray,
+    folds: Folds,
+    halve: bool,
+    threaded: bool = False,
+) -> Found:
     """`threaded` suits trials that free the interpreter while they work."""
     predictions = np.zeros((len(candidates), len(labels)))
     alive, done = list(range(len(candidates))), 0
@@ -48,12 +55,18 @@ def search(candidates: list[Settings], trial: Trial, labels: np.ndarray, folds: 
 
     def found(candidate: int) -> Found:
         right = (predictions[candidate] >= 0.5) == labels
-        return Found(candidates[candidate], predictions[candidate], np.array([right[held].mean() for _, held in folds[:done]]))
+        return Found(
+            candidates[candidate],
+            predictions[candidate],
+            np.array([right[held].mean() for _, held in folds[:done]]),
+        )
 
     with ThreadPoolExecutor(allowed_cores() if threaded else 1) as pool:
         while done < len(folds):
             upto = min(max(2, 2 * done), len(folds)) if halve else len(folds)
             list(pool.map(run, product(alive, range(done, upto))))
             done = upto
-            alive = sorted(alive, key=lambda candidate: found(candidate).merit, reverse=True)[: -(-len(alive) // 2)]
+            alive = sorted(alive, key=lambda candidate: found(candidate).merit, reverse=True)[
+                : -(-len(alive) // 2)
+            ]
     return found(alive[0])

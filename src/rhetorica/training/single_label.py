@@ -24,8 +24,14 @@ def class_rows(corpora: Sequence[Corpus], role: str) -> tuple[pl.Series, np.ndar
     """Texts, and each one's weight spread evenly over its classes."""
     for corpus in corpora:
         if not set(POLES) <= set(corpus.labels):
-            raise InputError(f"these {role} rows are not labelled with poles", "This recipe needs the ten poles and non-moral.", corpus.path)
-    rows = pl.concat(corpus.rows.select("text", pl.col(CLASS_COLUMNS).fill_null(0) >= 0.5) for corpus in corpora)
+            raise InputError(
+                f"these {role} rows are not labelled with poles",
+                "This recipe needs the ten poles and non-moral.",
+                corpus.path,
+            )
+    rows = pl.concat(
+        corpus.rows.select("text", pl.col(CLASS_COLUMNS).fill_null(0) >= 0.5) for corpus in corpora
+    )
     rows = rows.filter(pl.any_horizontal(CLASS_COLUMNS))
     if rows.is_empty():
         raise InputError(f"no {role} row has a label", "Give more labelled rows.")
@@ -35,7 +41,7 @@ def class_rows(corpora: Sequence[Corpus], role: str) -> tuple[pl.Series, np.ndar
 
 def learnable_classes(targets: np.ndarray) -> list[str]:
     """The labels that a model trained on these rows can score."""
-    filled = [name for name, any_rows in zip(CLASS_COLUMNS, targets.any(0), strict=True) if any_rows]
+    filled = [name for place, name in enumerate(CLASS_COLUMNS) if targets[:, place].any()]
     if len(filled) < 2:
         raise InputError(f"every class but {filled[0]} is empty", "Give rows of at least two classes.")
     if empty := [name for name in CLASS_COLUMNS if name not in filled]:
@@ -59,10 +65,16 @@ def _pole_of(category: str) -> str | None:
 
 def save_moral_dictionary(path: str | Path | None, language: str, folder: Path) -> Dictionary:
     """Write the dictionary into a model folder, with the ten poles as its categories."""
-    given = read_dictionary(path) if path else built_in_dictionary("moral", language if language == "es" else "en")
+    given = (
+        read_dictionary(path)
+        if path
+        else built_in_dictionary("moral", language if language == "es" else "en")
+    )
     poles = {category: pole for category in given.categories if (pole := _pole_of(category))}
     if not poles:
-        raise InputError("none of its categories is a moral foundation", "Give the MFD, MFD 2.0 or eMFD.", path)
+        raise InputError(
+            "none of its categories is a moral foundation", "Give the MFD, MFD 2.0 or eMFD.", path
+        )
 
     def renamed(weights: Weights) -> Weights:
         return {poles[name]: value for name, value in weights.items() if name in poles}

@@ -28,6 +28,7 @@ class Teacher:
         return msgspec.structs.replace(
             student,
             labels=[label for label in LABELS if any(label in each.labels for each in manifests)],
+            calibration={},
             thresholds={label: at for each in manifests[::-1] for label, at in each.thresholds.items()},
             training_data=[source for each in manifests for source in each.training_data],
         )

@@ -25,7 +25,7 @@ def _weights(corpus: Corpus) -> np.ndarray:
     if REFERENCE_HATE_RATE < rate < 1:
         shares = REFERENCE_HATE_RATE / rate, (1 - REFERENCE_HATE_RATE) / (1 - rate)
         weights[:, HATE] *= np.where(gold[:, HATE] >= 0.5, *shares)
-    return weights
+    return np.asarray(weights)
 
 
 def _platt(logits: np.ndarray, gold: np.ndarray, weights: np.ndarray) -> tuple[float, float]:

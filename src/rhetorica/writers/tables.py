@@ -49,7 +49,9 @@ def _parquet(frames: Frames, file: IO[bytes]) -> None:
     with pq.ParquetWriter(file, schema, compression="zstd", use_dictionary=repeating) as writer:
         for frame in chain([first], frames, [None]):
             held += [] if frame is None else [frame]
-            if held and (frame is None or sum(map(len, held)) >= _ROW_GROUP or frame.estimated_size() > 2**22):
+            if held and (
+                frame is None or sum(map(len, held)) >= _ROW_GROUP or frame.estimated_size() > 2**22
+            ):
                 writer.write_table(pl.concat(held, rechunk=True).to_arrow())
                 held = []
 
@@ -58,7 +60,11 @@ def _xlsx(frames: Frames, file: IO[bytes]) -> None:
     import xlsxwriter
 
     instead = "Write .csv, .jsonl or .parquet instead."
-    settings = {"constant_memory": True, "remove_timezone": True, "default_date_format": "yyyy-mm-dd hh:mm:ss"}
+    settings = {
+        "constant_memory": True,
+        "remove_timezone": True,
+        "default_date_format": "yyyy-mm-dd hh:mm:ss",
+    }
     with xlsxwriter.Workbook(file, settings) as book:
         sheet = book.add_worksheet()
         sheet.freeze_panes(1, 0)
@@ -78,7 +84,7 @@ def _xlsx(frames: Frames, file: IO[bytes]) -> None:
                 for column, value in enumerate(row):
                     if isinstance(value, str):
                         if len(value) > _CELL_CHARACTERS:
-                            cause = f"row {written:,} has a cell over xlsx's limit of {_CELL_CHARACTERS:,} characters"
+                            cause = f"row {written:,} has a cell of over {_CELL_CHARACTERS:,} characters"
                             raise InputError(cause, instead)
                         _write_text(sheet, written, column, value, styles[column])
                     elif value is not None:
@@ -106,7 +112,9 @@ _WRITERS: dict[str, Callable[[Frames, IO[bytes]], None]] = {
 def writer_for(path: Path) -> Callable[[Frames, IO[bytes]], None]:
     suffix = Path(path.name.lower().removesuffix(".gz")).suffix
     if suffix not in _WRITERS:
-        raise InputError("the name does not say which format to write", "End it in .csv, .jsonl, .parquet or .xlsx.", path)
+        raise InputError(
+            "the name does not say which format to write", "End it in .csv, .jsonl, .parquet or .xlsx.", path
+        )
     return _WRITERS[suffix]
 
 

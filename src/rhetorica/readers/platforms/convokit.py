@@ -4,7 +4,9 @@ from rhetorica.readers.records import Platform, Post, Record
 
 
 def _recognises(record: Record) -> bool:
-    return "text" in record and any(keys <= record.keys() for keys in ({"speaker", "conversation_id"}, {"user", "root"}))
+    return "text" in record and any(
+        keys <= record.keys() for keys in ({"speaker", "conversation_id"}, {"user", "root"})
+    )
 
 
 def _post(utterance: Record) -> Post:

@@ -12,5 +12,6 @@ def _post(status: Record) -> Post:
 
 
 MASTODON = Platform(
-    lambda record: {"id", "content", "created_at"} <= record.keys() and type(record.get("account")) is dict, _post
+    lambda record: {"id", "content", "created_at"} <= record.keys() and type(record.get("account")) is dict,
+    _post,
 )

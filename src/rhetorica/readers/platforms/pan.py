@@ -18,7 +18,9 @@ def read_pan(reading: Reading) -> Records:
     try:
         root = ElementTree.fromstring(content, forbid_dtd=True)
     except DefusedXmlException:
-        raise reading.error("the XML declares entities, which are never expanded", "Remove its DOCTYPE.") from None
+        raise reading.error(
+            "the XML declares entities, which are never expanded", "Remove its DOCTYPE."
+        ) from None
     except ParseError as error:
         reading.damaged(f"the XML is truncated or corrupt ({error})", error.position[0], "Mend the file")
         return

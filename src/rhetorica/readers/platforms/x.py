@@ -73,7 +73,9 @@ def _v2_post(record: Record) -> Post | str:
 def _is_v1(record: Record) -> bool:
     notice = len(record) <= 2 and any(type(record.get(name)) is dict for name in {"delete", *_V1_NOTICES})
     user = record.get("user")
-    return notice or (type(user) is dict and "created_at" in record and bool({"id_str", "screen_name"} & {*record, *user}))
+    return notice or (
+        type(user) is dict and "created_at" in record and bool({"id_str", "screen_name"} & {*record, *user})
+    )
 
 
 def _v1_post(record: Record) -> Post | str:
@@ -86,13 +88,17 @@ def _v1_post(record: Record) -> Post | str:
     user = record.get("user") or {}
     author = user.get("id_str") or user.get("id") or user.get("screen_name")
     text = whole.get("full_text") or whole["text"]
-    return tweet(record.get("id_str") or record.get("id"), author, record["created_at"], text, source is not record)
+    return tweet(
+        record.get("id_str") or record.get("id"), author, record["created_at"], text, source is not record
+    )
 
 
 def _twarc_csv_post(row: Record) -> Post:
     text = (row.get("note_tweet.text") or row["text"]).replace("\\n", "\n")
     repost = bool(row.get("referenced_tweets.retweeted.id") or row.get("retweeted_user_id"))
-    return tweet(row.get("id"), row.get("author_id") or row.get("author.id"), row.get("created_at"), text, repost)
+    return tweet(
+        row.get("id"), row.get("author_id") or row.get("author.id"), row.get("created_at"), text, repost
+    )
 
 
 X_V2 = Platform(_is_v2, _v2_post, _unpack_page)
