@@ -34,7 +34,12 @@ MEASURES = [
     ("HaSCoSVa, AUC", "hate/hascosva", "majority", "labels.hate.auc"),
 ]
 BESIDE_PEERS = {"hate/stormfront": "auc", "hate/hatecheck": "auc"}
-HARMLESS = {"Harmless mention": "ident_", "Negated hate": "negate_neg", "Counter-speech": "counter_", "Swearing": "profanity_nh"}
+HARMLESS = {
+    "Harmless mention": "ident_",
+    "Negated hate": "negate_neg",
+    "Counter-speech": "counter_",
+    "Swearing": "profanity_nh",
+}
 
 if __name__ == "__main__":
     options = arguments(__doc__).parse_args()
@@ -42,7 +47,11 @@ if __name__ == "__main__":
 
     @cache
     def result(model: str, name: str, gold: str) -> dict:
-        path = six_topics(options.data, "test", options.work) if name == "six topics" else corpus(options.data, name, "test")
+        path = (
+            six_topics(options.data, "test", options.work)
+            if name == "six topics"
+            else corpus(options.data, name, "test")
+        )
         return rhetorica.evaluate(path, model=model, gold=gold)["sets"][0]
 
     def at(found: dict, path: str) -> str:
@@ -50,16 +59,33 @@ if __name__ == "__main__":
             found = found[name]
         return with_interval(found)
 
-    print_table("Test figures", [{"Measure": title, **{model: at(result(model, name, gold), path) for model in MODELS}} for title, name, gold, path in MEASURES])
+    print_table(
+        "Test figures",
+        [
+            {"Measure": title, **{model: at(result(model, name, gold), path) for model in MODELS}}
+            for title, name, gold, path in MEASURES
+        ],
+    )
 
     rows = []
     for name in ("hate/hatecheck", "hate/hatecheck_es"):
         cases = read_corpus(corpus(options.data, name, "test")).rows
-        cases = cases.with_columns(flag=rhetorica.score(cases["text"])["labels"].list.contains("hate").fill_null(False))
+        cases = cases.with_columns(
+            flag=rhetorica.score(cases["text"])["labels"].list.contains("hate").fill_null(False)
+        )
         for title, prefix in HARMLESS.items():
             chosen = cases.filter(pl.col("functionality").str.starts_with(prefix))
-            target, worst = chosen.group_by("target").agg(pl.col("flag").mean()).sort("flag", "target").row(-1)
-            rows.append({"Cases": f"{title} ({name[5:]})", "Rows": len(chosen), "Flagged": f"{chosen['flag'].mean():.0%}", "Worst target": f"{target}: {worst:.0%}" if target else "–"})
+            target, worst = (
+                chosen.group_by("target").agg(pl.col("flag").mean()).sort("flag", "target").row(-1)
+            )
+            rows.append(
+                {
+                    "Cases": f"{title} ({name[5:]})",
+                    "Rows": len(chosen),
+                    "Flagged": f"{chosen['flag'].mean():.0%}",
+                    "Worst target": f"{target}: {worst:.0%}" if target else "–",
+                }
+            )
     print_table("False alarms of `default`", rows)
 
     rows = []
@@ -69,7 +95,12 @@ if __name__ == "__main__":
             cases = read_corpus(corpus(options.data, name, "test")).rows.drop_nulls("hate")
             gold, scores = cases["hate"].to_numpy() == 1, np.array(score(cases["text"].to_list()))
             clusters = cases["author"].to_numpy() if "author" in cases else np.arange(len(cases))
-            draws = bootstrap(lambda weights, gold=gold, scores=scores: binary_scores(gold, scores >= 0.5, scores, weights), clusters, 500, 0)
+            draws = bootstrap(
+                lambda weights, gold=gold, scores=scores: binary_scores(gold, scores >= 0.5, scores, weights),
+                clusters,
+                500,
+                0,
+            )
             row[f"{name} {measure}"] = with_interval(figure(draws[measure]))
         rows.append(row)
     print_table("Peers on the same rows", rows)

@@ -32,7 +32,9 @@ def texts_of(data: Path, *names: str) -> pl.Series:
     return texts.unique(maintain_order=True).shuffle(0)
 
 
-def posts(texts: pl.Series, count: int, first: int = 0, authors: int | None = None, parts: int = 1) -> pl.DataFrame:
+def posts(
+    texts: pl.Series, count: int, first: int = 0, authors: int | None = None, parts: int = 1
+) -> pl.DataFrame:
     """Distinct posts with authors, groups and times. Past the corpus's size, two added words set copies apart."""
     random = np.random.default_rng(first)
     rows = np.arange(first, first + count)
@@ -40,12 +42,24 @@ def posts(texts: pl.Series, count: int, first: int = 0, authors: int | None = No
     for _ in range(parts - 1):
         text += ". " + texts.gather(random.integers(len(texts), size=count))
     if first + count > len(texts):
-        words = texts.head(2000).str.extract_all(r"\b[a-z]{3,8}\b").explode().drop_nulls().unique(maintain_order=True)
+        words = (
+            texts.head(2000)
+            .str.extract_all(r"\b[a-z]{3,8}\b")
+            .explode()
+            .drop_nulls()
+            .unique(maintain_order=True)
+        )
         text += " " + words.gather(rows // len(texts) % len(words)) + " " + words.gather(rows % len(words))
     author = random.integers(authors or max(count // 20, 1), size=count)
-    return pl.DataFrame({"id": rows, "author": author, "time": 1704067200 + random.integers(31 * 86400, size=count), "group": (author + (rows % 5 == 0)) % 40, "text": text}).with_columns(
-        author=pl.format("account{}", "author"), group=pl.format("forum{}", "group")
-    )
+    return pl.DataFrame(
+        {
+            "id": rows,
+            "author": author,
+            "time": 1704067200 + random.integers(31 * 86400, size=count),
+            "group": (author + (rows % 5 == 0)) % 40,
+            "text": text,
+        }
+    ).with_columns(author=pl.format("account{}", "author"), group=pl.format("forum{}", "group"))
 
 
 def timed(command: list, **options) -> tuple[float, float]:

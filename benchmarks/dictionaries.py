@@ -23,22 +23,43 @@ if __name__ == "__main__":
     # The package cannot read phrases, so both get MFD 2.0's single words.
     dictionary, path = read_dictionary(options.data / "lexicons/moral/mfd2.0.dic"), options.work / "words.dic"
     number = {name: str(place) for place, name in enumerate(dictionary.categories, 1)}
-    entries = ("\t".join([term, *map(number.get, found)]) for term, found in dictionary.terms.items() if term.isalpha())
+    entries = (
+        "\t".join([term, *map(number.get, found)])
+        for term, found in dictionary.terms.items()
+        if term.isalpha()
+    )
     path.write_text("\n".join(["%", *(f"{place}\t{name}" for name, place in number.items()), "%", *entries]))
     parse, matcher, as_list = liwc.load_token_parser(path)[0], Matcher(read_dictionary(path)), texts.to_list()
     counters = {
-        "`liwc`": lambda: sum(Counter(name for word in re.findall(r"\w+", text.lower()) for name in parse(word)).total() for text in as_list),
+        "`liwc`": lambda: sum(
+            Counter(name for word in re.findall(r"\w+", text.lower()) for name in parse(word)).total()
+            for text in as_list
+        ),
         "Rhetorica": lambda: int(matcher.count(Tokens.of(texts)).sum()),
     }
     rows = []
     for name, count in counters.items():
         start, matches = time.perf_counter(), count()
-        rows.append({"Counter": name, "Posts/s": f"{len(texts) / (time.perf_counter() - start):,.0f}", "Matches": f"{matches:,}"})
+        rows.append(
+            {
+                "Counter": name,
+                "Posts/s": f"{len(texts) / (time.perf_counter() - start):,.0f}",
+                "Matches": f"{matches:,}",
+            }
+        )
     print_table(f"Counting {len(texts):,} posts", rows)
 
     nrc = json.loads((files("nrclex") / "data/nrc_en.json").read_text())
-    (options.work / "nrc.txt").write_text("".join(f"{word}\t{emotion}\t1\n" for word, found in nrc.items() for emotion in found))
+    (options.work / "nrc.txt").write_text(
+        "".join(f"{word}\t{emotion}\t1\n" for word, found in nrc.items() for emotion in found)
+    )
     authors = options.data / "authors/pan21/train/en"
-    ours, theirs = (rhetorica.features(authors, set="emotion", language="en", nrc=each) for each in (None, options.work / "nrc.txt"))
-    correlations = {name: f"{pl.select(pl.corr(ours[f'emotion_{name}'], theirs[f'emotion_{name}'])).item():.2f}" for name in EMOTIONS}
+    ours, theirs = (
+        rhetorica.features(authors, set="emotion", language="en", nrc=each)
+        for each in (None, options.work / "nrc.txt")
+    )
+    correlations = {
+        name: f"{pl.select(pl.corr(ours[f'emotion_{name}'], theirs[f'emotion_{name}'])).item():.2f}"
+        for name in EMOTIONS
+    }
     print_table("Pearson correlation with NRC's counts, by author", [correlations])

@@ -14,7 +14,9 @@ def _transformers(name: str, copies: int, label: str | None) -> Scorer:
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     tokenizer = transformers.AutoTokenizer.from_pretrained(name)
-    models = [transformers.AutoModelForSequenceClassification.from_pretrained(name).eval() for _ in range(copies)]
+    models = [
+        transformers.AutoModelForSequenceClassification.from_pretrained(name).eval() for _ in range(copies)
+    ]
     column = models[0].config.label2id[label] if label else 0
 
     def score(texts: list[str]) -> list[float]:
@@ -23,7 +25,9 @@ def _transformers(name: str, copies: int, label: str | None) -> Scorer:
         order, scores = sorted(range(len(texts)), key=lengths.__getitem__), [0.0] * len(texts)
         for start in range(0, len(order), 32):
             rows = order[start : start + 32]
-            batch = tokenizer([texts[row] for row in rows], padding=True, truncation=True, return_tensors="pt")
+            batch = tokenizer(
+                [texts[row] for row in rows], padding=True, truncation=True, return_tensors="pt"
+            )
             with torch.inference_mode():
                 logits = [model(**batch).logits for model in models]
             for row, value in zip(rows, logits[0][:, column].sigmoid().tolist(), strict=True):

@@ -39,7 +39,13 @@ class Bench:
         if not path.exists():
             with path.open("wb") as file:
                 for first in range(0, count, 500_000):
-                    table = posts(self.texts[kind], min(500_000, count - first), first, authors or count // 20, 5 if kind == "forum" else 1)
+                    table = posts(
+                        self.texts[kind],
+                        min(500_000, count - first),
+                        first,
+                        authors or count // 20,
+                        5 if kind == "forum" else 1,
+                    )
                     table.write_csv(file, include_header=not first)
         return path
 
@@ -69,22 +75,53 @@ def seconds_of(work, *values) -> float:
 def against_peers(bench: Bench) -> None:
     """Rhetorica's whole command, start-up included, against the transformers' scoring alone."""
     rows, rates = [], {}
-    for kind, peer, count in (("mixed", "Detoxify", 1000), ("Spanish", "Detoxify", 400), ("mixed", "Mformer", 200)):
+    for kind, peer, count in (
+        ("mixed", "Detoxify", 1000),
+        ("Spanish", "Detoxify", 400),
+        ("mixed", "Mformer", 200),
+    ):
         texts = pl.read_csv(bench.file(kind, 19_000 if kind == "Spanish" else 20_000))["text"].to_list()
         score = PEERS[peer]()
         score(texts[:8])
         rates[kind, peer] = count / seconds_of(score, texts[:count])
-        rows.append({"Tool": peer, "Input": kind, "Posts": f"{count:,}", "Posts/s": f"{rates[kind, peer]:.1f}"})
+        rows.append(
+            {"Tool": peer, "Input": kind, "Posts": f"{count:,}", "Posts/s": f"{rates[kind, peer]:.1f}"}
+        )
     source = bench.file("mixed", 200_000)
-    seconds, memory = timed([sys.executable, Path(__file__).with_name("peers.py"), "hatesonar", source, bench.work / "out.csv"])
+    seconds, memory = timed(
+        [sys.executable, Path(__file__).with_name("peers.py"), "hatesonar", source, bench.work / "out.csv"]
+    )
     rates["mixed", "hatesonar"] = 200_000 / seconds
-    rows.append({"Tool": "hatesonar", "Input": "mixed", "Posts": "200,000", "Posts/s": f"{200_000 / seconds:,.0f}", "Peak MB": round(memory)})
-    for model, kind, count, peer in (("default", "mixed", 20_000, "Detoxify"), ("default", "Spanish", 19_000, "Detoxify"), ("fast", "mixed", 200_000, "hatesonar")):
+    rows.append(
+        {
+            "Tool": "hatesonar",
+            "Input": "mixed",
+            "Posts": "200,000",
+            "Posts/s": f"{200_000 / seconds:,.0f}",
+            "Peak MB": round(memory),
+        }
+    )
+    for model, kind, count, peer in (
+        ("default", "mixed", 20_000, "Detoxify"),
+        ("default", "Spanish", 19_000, "Detoxify"),
+        ("fast", "mixed", 200_000, "hatesonar"),
+    ):
         seconds, memory = bench.command("score", bench.file(kind, count), "--model", model)
         ratio = f"{count / seconds / rates[kind, peer]:.1f}x {peer}"
-        rows.append({"Tool": f"`{model}`", "Input": kind, "Posts": f"{count:,}", "Posts/s": f"{count / seconds:,.0f}", "Peak MB": round(memory), "Against": ratio})
+        rows.append(
+            {
+                "Tool": f"`{model}`",
+                "Input": kind,
+                "Posts": f"{count:,}",
+                "Posts/s": f"{count / seconds:,.0f}",
+                "Peak MB": round(memory),
+                "Against": ratio,
+            }
+        )
     print_table("Against the peers", rows)
-    print_table("Start-up", [{"`--help`": f"{min(timed([*RHETORICA, '--help'])[0] for _ in range(5)):.2f} s"}])
+    print_table(
+        "Start-up", [{"`--help`": f"{min(timed([*RHETORICA, '--help'])[0] for _ in range(5)):.2f} s"}]
+    )
 
 
 def over_http(client: httpx.Client, command: str, source: Path) -> float | None:
@@ -101,7 +138,12 @@ def over_http(client: httpx.Client, command: str, source: Path) -> float | None:
         return None
     bodies = [f'{{"posts":{part.write_json()}}}' for part in table.iter_slices(MAX_POSTS // 2)]
     headers = {"content-type": "application/json"}
-    return sum(seconds_of(lambda body=body: client.post(f"/v1/{command}", content=body, headers=headers).raise_for_status()) for body in bodies)
+    return sum(
+        seconds_of(
+            lambda body=body: client.post(f"/v1/{command}", content=body, headers=headers).raise_for_status()
+        )
+        for body in bodies
+    )
 
 
 def every_interface(bench: Bench) -> None:
@@ -109,7 +151,13 @@ def every_interface(bench: Bench) -> None:
     rows = []
     for model, large in (("default", bench.large // 50), ("fast", bench.large)):
         with bench.server(model) as client:
-            for kind, count in (("tweets", 1), ("tweets", 1000), ("tweets", large), ("forum", 1000), ("forum", large // 10)):
+            for kind, count in (
+                ("tweets", 1),
+                ("tweets", 1000),
+                ("tweets", large),
+                ("forum", 1000),
+                ("forum", large // 10),
+            ):
                 source = bench.file(kind, count)
                 for command in COMMANDS if model == "fast" else COMMANDS[:3]:
                     options = {"model": model} if command in COMMANDS[:3] else {}
@@ -119,10 +167,25 @@ def every_interface(bench: Bench) -> None:
 
                     if count == 1:
                         in_python()
-                    cold, memory = bench.command(command, source, *(f"--model={name}" for name in options.values()))
+                    cold, memory = bench.command(
+                        command, source, *(f"--model={name}" for name in options.values())
+                    )
                     http = over_http(client, command, source)
-                    row = {"Command": command, "Model": options.get("model", "–"), "Input": kind, "Posts": f"{count:,}"}
-                    rows.append(row | {"Python": f"{seconds_of(in_python):.3f}", "Command line": f"{cold:.2f}", "HTTP": f"{http:.3f}" if http else "–", "Peak MB": round(memory)})
+                    row = {
+                        "Command": command,
+                        "Model": options.get("model", "–"),
+                        "Input": kind,
+                        "Posts": f"{count:,}",
+                    }
+                    rows.append(
+                        row
+                        | {
+                            "Python": f"{seconds_of(in_python):.3f}",
+                            "Command line": f"{cold:.2f}",
+                            "HTTP": f"{http:.3f}" if http else "–",
+                            "Peak MB": round(memory),
+                        }
+                    )
     print_table("Every interface", sorted(rows, key=lambda row: COMMANDS.index(row["Command"])))
 
 
@@ -132,9 +195,16 @@ def cluster(work: Path):
     details.unlink(missing_ok=True)
     dask = [sys.executable, "-m", "dask"]
     with ExitStack() as stack:
-        stack.enter_context(background([*dask, "scheduler", "--port", 0, "--scheduler-file", details, *LOOPBACK], **quiet))
+        stack.enter_context(
+            background([*dask, "scheduler", "--port", 0, "--scheduler-file", details, *LOOPBACK], **quiet)
+        )
         for _ in range(2):
-            stack.enter_context(background([*dask, "worker", "--scheduler-file", details, "--nthreads", 1, "--no-nanny", *LOOPBACK], **quiet))
+            stack.enter_context(
+                background(
+                    [*dask, "worker", "--scheduler-file", details, "--nthreads", 1, "--no-nanny", *LOOPBACK],
+                    **quiet,
+                )
+            )
         time.sleep(8)
         yield json.loads(details.read_text())["address"]
 
@@ -144,7 +214,16 @@ def scaling(bench: Bench) -> None:
 
     def add(name: str, command: str, model: str, count: int, *options) -> None:
         seconds, memory = bench.command(command, bench.file("mixed", count), "--model", model, *options)
-        rows.append({"Run": f"`{command}`, {name}", "Model": model, "Posts": f"{count:,}", "Seconds": f"{seconds:.1f}", "Posts/s": f"{count / seconds:,.0f}", "Peak MB": round(memory)})
+        rows.append(
+            {
+                "Run": f"`{command}`, {name}",
+                "Model": model,
+                "Posts": f"{count:,}",
+                "Seconds": f"{seconds:.1f}",
+                "Posts/s": f"{count / seconds:,.0f}",
+                "Peak MB": round(memory),
+            }
+        )
 
     for model, count in (("default", bench.large // 25), ("fast", bench.large)):
         add("one worker", "score", model, count, "--workers", 1)
@@ -163,29 +242,50 @@ def service(bench: Bench) -> None:
         deadline, outcomes = time.monotonic() + 60, []
 
         async def one_client(number: int) -> None:
-            async with httpx.AsyncClient(base_url=address, timeout=30, trust_env=False, verify=False) as client:
+            async with httpx.AsyncClient(
+                base_url=address, timeout=30, trust_env=False, verify=False
+            ) as client:
                 for text in texts[number::50]:
                     if time.monotonic() < deadline:
                         response = await client.post("/v1/score", json={"texts": [text]})
-                        outcomes.append(response.status_code == 200 and response.json()["posts"][0]["text"] == text)
+                        outcomes.append(
+                            response.status_code == 200 and response.json()["posts"][0]["text"] == text
+                        )
 
         await asyncio.gather(*map(one_client, range(50)))
         return outcomes
 
     with bench.server("default") as client:
-        times = [seconds_of(lambda text=text: client.post("/v1/score", json={"texts": [text]})) for text in texts[:500]]
+        times = [
+            seconds_of(lambda text=text: client.post("/v1/score", json={"texts": [text]}))
+            for text in texts[:500]
+        ]
         outcomes = asyncio.run(crowd(client.base_url))
-    print_table("Service", [{"One post, median": f"{1000 * statistics.median(times):.1f} ms", "50 clients, 60 s: answered": f"{sum(outcomes):,}", "Lost": outcomes.count(False)}])
+    print_table(
+        "Service",
+        [
+            {
+                "One post, median": f"{1000 * statistics.median(times):.1f} ms",
+                "50 clients, 60 s: answered": f"{sum(outcomes):,}",
+                "Lost": outcomes.count(False),
+            }
+        ],
+    )
 
 
 def reading(bench: Bench) -> None:
-    extras = {f"field_{number}": value for number, value in enumerate([None, False, "t5_abcde", 12, "a link/to/somewhere/"] * 8)}
+    extras = {
+        f"field_{number}": value
+        for number, value in enumerate([None, False, "t5_abcde", 12, "a link/to/somewhere/"] * 8)
+    }
 
     def reddit(count: int) -> Path:
         with (bench.work / "reddit.jsonl").open("wb") as file:
             for part in pl.read_csv(bench.file("mixed", count)).iter_slices(100_000):
                 part = part.rename({"text": "body", "time": "created_utc", "group": "subreddit"})
-                part.with_columns(pl.col("id").cast(pl.String), **{name: pl.lit(value) for name, value in extras.items()}).write_ndjson(file)
+                part.with_columns(
+                    pl.col("id").cast(pl.String), **{name: pl.lit(value) for name, value in extras.items()}
+                ).write_ndjson(file)
         return bench.work / "reddit.jsonl"
 
     def telegram(count: int) -> Path:
@@ -193,18 +293,38 @@ def reading(bench: Bench) -> None:
             file.write('{"name": "Chat", "type": "public_supergroup", "messages": [')
             for part in pl.read_csv(bench.file("mixed", count // 2)).iter_slices(100_000):
                 entities = pl.concat_list(pl.struct(type=pl.lit("plain"), text="text"))
-                messages = part.select("id", "text", type=pl.lit("message"), date=pl.from_epoch("time"), date_unixtime="time", from_id="author", text_entities=entities)
+                messages = part.select(
+                    "id",
+                    "text",
+                    type=pl.lit("message"),
+                    date=pl.from_epoch("time"),
+                    date_unixtime="time",
+                    from_id="author",
+                    text_entities=entities,
+                )
                 file.write((messages.write_json()[1:-1] + ",") * 5)
             file.write('{"id": 0, "type": "service"}]}')
         return bench.work / "telegram.json"
 
     rows = []
-    for name, make in (("CSV", lambda count: bench.file("mixed", count)), ("Reddit, 45 fields", reddit), ("Telegram, one document", telegram)):
+    for name, make in (
+        ("CSV", lambda count: bench.file("mixed", count)),
+        ("Reddit, 45 fields", reddit),
+        ("Telegram, one document", telegram),
+    ):
         for count in (bench.large // 10, bench.large):
             source = make(count)
             seconds, memory = bench.command("convert", source)
             read = pl.scan_parquet(bench.work / "out.parquet").select(pl.len()).collect().item()
-            rows.append({"Input": name, "MB": round(source.stat().st_size / 1e6), "Posts": f"{read:,}", "Posts/s": f"{read / seconds:,.0f}", "Peak MB": round(memory)})
+            rows.append(
+                {
+                    "Input": name,
+                    "MB": round(source.stat().st_size / 1e6),
+                    "Posts": f"{read:,}",
+                    "Posts/s": f"{read / seconds:,.0f}",
+                    "Peak MB": round(memory),
+                }
+            )
     print_table("`convert` to Parquet", rows)
 
 

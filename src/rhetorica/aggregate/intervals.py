@@ -5,6 +5,8 @@ import polars as pl
 from scipy.special import stdtr, stdtrit
 
 Z = 1.959964
+_USUAL_CORRELATION = 0.1
+_FEWEST_TO_MEASURE = 5
 
 
 def wilson(share: pl.Expr, size: pl.Expr) -> tuple[pl.Expr, pl.Expr]:
@@ -46,11 +48,11 @@ def with_shares(cells: pl.DataFrame) -> pl.DataFrame:
         / (like_authors - 1).clip(1e-9),
         t=pl.Series(t_quantile(cells["degrees"].to_numpy())),
     )
-    size = (
-        pl.when((share > 0) & (share < 1))
-        .then(share * (1 - share) / pl.col("variance"))
-        .otherwise(like_authors)
-    )
-    size = pl.when(clusters > 1).then(pl.min_horizontal(size, posts) * (Z / pl.col("t")) ** 2).otherwise(0.0)
+    measured = (share * (1 - share) / pl.col("variance")).fill_nan(None)
+    # A handful of posts on one side cannot show how they cluster, so a usual correlation is assumed.
+    usual = posts / (1 + _USUAL_CORRELATION * (pl.col("nn") / posts - 1))
+    is_rare = pl.min_horizontal(pl.col("y"), posts - pl.col("y")) < _FEWEST_TO_MEASURE
+    size = pl.min_horizontal(measured, pl.when(is_rare).then(usual).otherwise(posts))
+    size = pl.when(clusters > 1).then(size * (Z / pl.col("t")) ** 2).otherwise(0.0)
     low, high = wilson(share, size)
     return cells.with_columns(low=low, high=high).drop("t")

@@ -175,8 +175,10 @@ def _notices(groups: pl.DataFrame, ledger: Ledger, labels: Sequence[str]) -> pl.
     )
     cells = groups.filter(pl.col("label").is_in(watched), pl.col("y") >= _FEWEST_FOR_A_NOTICE)
     cells = cells.join(copies, on=["group", "label"], how="left", maintain_order="left")
+    # In a small group, three accounts write half of anything.
+    most = (7 / pl.col("clusters")).clip(0.5, 0.9)
     cells = cells.with_columns(
-        few_accounts=pl.col("top") > pl.col("y") / 2, copied=pl.col("copies").fill_null(0) > pl.col("y") / 4
+        few_accounts=pl.col("top") > most * pl.col("y"), copied=pl.col("copies").fill_null(0) > pl.col("y") / 4
     )
     return cells.filter(pl.col("few_accounts") | pl.col("copied")).select(
         "group", "label", "few_accounts", "copied", "safe"

@@ -10,6 +10,7 @@ import polars as pl
 from rhetorica.readers.columns import choose_columns, named_columns, usual_column
 from rhetorica.readers.context import BATCH_CHARACTERS, BATCH_ROWS, Reading
 from rhetorica.readers.records import CHAT, Platform, Post, Record, Records, flattened
+from rhetorica.schema import POST
 
 _NOBODY = ["", "[deleted]", "[removed]", "redacted", "[redacted]", "deleted user", "deleted account"]
 _YES = ["true", "yes", "y", "1", "sí", "si", "verdadero"]
@@ -95,10 +96,11 @@ def _from_columns(records: Records, reading: Reading) -> Iterator[Columns]:
         if len(headers) > earlier or not chosen:
             # JSON may leave a field out for many records; a role once filled never changes.
             found = choose_columns(list(headers), lambda name: [row.get(name) for row in rows], reading)  # noqa: B023
-            chosen = found | {role: name for role, name in chosen.items() if name}
+            chosen = found | {role: name for role, name in chosen.items() if name or role not in POST}
         columns = {
             role: [row.get(name) for row in rows] if name else [None] * len(rows)
             for role, name in chosen.items()
+            if name or role in POST
         }
         yield columns | {"line": [line for line, _ in chunk]}
 
@@ -117,33 +119,34 @@ def _text_series(name: str, values: list[Any]) -> pl.Series:
     kinds = set(map(type, values)) - {type(None)}
     try:
         if len(kinds) <= 1 and kinds <= {str, int, bool}:
-            return pl.Series(name, values).cast(pl.String)
+            return pl.Series(name, values, pl.String) if kinds <= {str} else pl.Series(name, values).cast(pl.String)
     except (OverflowError, TypeError, UnicodeError):
         pass
     return pl.Series(name, [_cell_text(value) for value in values], pl.String)
 
 
+def _key(name: str, absent: list[str]) -> pl.Expr:
+    value = pl.col(name).str.strip_chars()
+    return pl.when(~value.str.to_lowercase().is_in(absent)).then(value)
+
+
+_DAY = pl.col("day").str.strip_suffix(" 00:00:00")
+_DAY_AND_CLOCK = (
+    pl.when(pl.col("clock").str.contains(r"^\s*\d{1,2}:\d\d") & _DAY.str.contains(r"\d"))
+    .then(_DAY + " " + pl.col("clock"))
+    .otherwise(pl.col("time").replace("", None).fill_null(_DAY))
+)
+_TIDY = {
+    "id": _key("id", [""]),
+    "author": _key("author", _NOBODY),
+    "group": _key("group", [""]),
+    "text": pl.col("text").fill_null(""),
+    "repost": pl.col("repost").str.strip_chars().str.to_lowercase().is_in(_YES).fill_null(False),
+}
+
+
 def _frame(batch: Columns) -> pl.DataFrame:
     lines = pl.Series("line", batch.pop("line"), pl.Int64)
     frame = pl.DataFrame([*(_text_series(name, values) for name, values in batch.items()), lines])
-
-    def key(name: str, absent: list[str]) -> pl.Expr:
-        value = pl.col(name).str.strip_chars()
-        return pl.when(~value.str.to_lowercase().is_in(absent)).then(value)
-
-    time = pl.col("time")
-    if "clock" in frame:
-        apart = pl.col("clock").str.contains(r"^\s*\d{1,2}:\d\d") & pl.col("day").str.contains(r"\d")
-        day = pl.col("day").str.strip_suffix(" 00:00:00")
-        time = (
-            pl.when(apart).then(day + " " + pl.col("clock")).otherwise(time.replace("", None).fill_null(day))
-        )
-    return frame.select(
-        key("id", [""]),
-        key("author", _NOBODY),
-        time.alias("time"),
-        key("group", [""]),
-        pl.col("text").fill_null(""),
-        pl.col("repost").str.strip_chars().str.to_lowercase().is_in(_YES).fill_null(False),
-        "line",
-    )
+    columns = _TIDY | {"time": _DAY_AND_CLOCK if "clock" in frame else pl.col("time")}
+    return frame.select(*(columns[name].alias(name) for name in POST), "line")

@@ -94,17 +94,13 @@ def _read(reading: Reading, tables: Tables, name: str | None) -> Iterator[pl.Dat
     order: str | None = reading.options.date_order
     rows = 0
     for batch in _raw_batches(reading, tables):
-        if name:
+        if name and batch["id"].null_count():
             numbers = pl.int_range(rows + 1, rows + len(batch) + 1).cast(pl.String)
             batch = batch.with_columns(pl.col("id").fill_null(pl.lit(f"{name}:") + numbers))
         rows += len(batch)
-        rounded = batch.filter(pl.col("author").str.contains(_ROUNDED_NUMBER))
-        if len(rounded):
-            cause = f"the author {rounded['author'][0]} is a long id that was rounded, which merges accounts"
-            remedy = "Export again with that column as text, or name another with --author."
-            raise reading.error(cause, remedy, rounded["line"][0])
+        _refuse_rounded_authors(batch, reading)
         if batch["time"].null_count() == len(batch):
-            batch = batch.cast({"time": POST["time"]})
+            batch = batch.replace_column(batch.get_column_index("time"), batch["time"].cast(POST["time"]))
         else:
             if order is None and order_evidence(batch["time"]):
                 order = _date_order(reading, tables)
@@ -118,6 +114,14 @@ def _read(reading: Reading, tables: Tables, name: str | None) -> Iterator[pl.Dat
         reading.tally.kept += len(batch)
         if len(batch):
             yield batch.drop("line")
+
+
+def _refuse_rounded_authors(batch: pl.DataFrame, reading: Reading) -> None:
+    authors = batch["author"]
+    if authors.count() and len(rows := authors.str.contains(_ROUNDED_NUMBER).arg_true()):
+        cause = f"the author {authors[rows[0]]} is a long id that was rounded, which merges accounts"
+        remedy = "Export again with that column as text, or name another with --author."
+        raise reading.error(cause, remedy, batch["line"][rows[0]])
 
 
 def _date_order(reading: Reading, tables: Tables) -> str:

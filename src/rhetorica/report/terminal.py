@@ -94,9 +94,7 @@ def result_tables(result: dict[str, Any]) -> Iterator[Table]:
 def evaluation_text(evaluation: dict[str, Any]) -> str:
     parts, setting = [], f"model {evaluation['model']}, {evaluation['gold']} gold"
     for result in evaluation["sets"]:
-        parts.append(
-            f"== {result['name']}: {result['rows']:,} rows, {setting} =="
-        )
+        parts.append(f"== {result['name']}: {result['rows']:,} rows, {setting} ==")
         parts += [f"{title}\n{aligned(header, rows)}" for title, header, rows in result_tables(result)]
         if confusion := _at(result, "single_label.confusion"):
             classes = confusion["classes"]

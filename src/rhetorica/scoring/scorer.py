@@ -1,7 +1,7 @@
 """The one scorer behind Python, the command line, HTTP and the cluster."""
 
 import hashlib
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 from threading import Lock
 
@@ -10,21 +10,31 @@ import numpy as np
 import polars as pl
 
 from rhetorica import __version__
-from rhetorica.bundle.manifest import find_model, read_manifest
+from rhetorica.bundle.manifest import find_model, is_built_in, read_manifest
 from rhetorica.cores import map_slices
 from rhetorica.models.calibration import calibrated
 from rhetorica.models.loading import check_post_model, load_post_model
 from rhetorica.models.protocols import PostModel
 from rhetorica.models.runtime import check_device
-from rhetorica.schema import CLASS_COLUMNS, CLASS_NAMES, LABELS, SCORES
+from rhetorica.schema import CLASS_COLUMNS, CLASS_NAMES, LABELS
 from rhetorica.text.language import detect_languages
 
+_STATUSES = ("empty", "unsupported_language", "ok")
 _CLASS_PLACES = [LABELS.index(column) for column in CLASS_COLUMNS]
 
 
-@lru_cache(maxsize=4096)
-def _label_names(bits: int) -> str:
-    return "|".join(label for place, label in enumerate(LABELS) if bits >> place & 1)
+_CLASS_NAMES = np.array([*CLASS_NAMES, None], object)
+
+
+def _label_lists(passed: np.ndarray, scored: np.ndarray) -> pl.Series:
+    """Built once for each combination that occurs, since lists are slow to make."""
+    bits = np.where(scored, passed @ (1 << np.arange(len(LABELS))), -1)
+    combinations, rows = np.unique(bits, return_inverse=True)
+    names = [
+        None if each < 0 else " ".join(label for place, label in enumerate(LABELS) if each >> place & 1)
+        for each in combinations.tolist()
+    ]
+    return pl.Series(names, dtype=pl.String).str.extract_all(r"[a-z_]+")[rows]
 
 
 class Scorer:
@@ -75,29 +85,30 @@ class Scorer:
 
         contenders = np.nan_to_num(probabilities[:, _CLASS_PLACES], nan=-1)
         best = np.where(contenders[:, :-1].max(1) >= 0, contenders.argmax(1), len(CLASS_NAMES))
-        bits = (passed @ (1 << np.arange(len(LABELS)))).tolist()
-        scored = (places >= 0).tolist()
-        columns = [
-            languages,
+        statuses = [_STATUSES[(place >= 0) + (code is not None)] for place, code in zip(places.tolist(), codes, strict=True)]
+        return pl.DataFrame(
             [
-                "ok" if ok else "unsupported_language" if code else "empty"
-                for ok, code in zip(scored, codes, strict=True)
-            ],
-            *np.ascontiguousarray(probabilities.T),
-            pl.Series([*CLASS_NAMES, None]).gather(best),
-            pl.Series(
-                [_label_names(row) if ok else None for row, ok in zip(bits, scored, strict=True)],
-                dtype=pl.String,
-            ).str.extract_all(r"\w+"),
-        ]
-        return pl.DataFrame(dict(zip(SCORES, columns, strict=True)), SCORES, nan_to_null=True)
+                languages.alias("lang"),
+                pl.Series("status", statuses, pl.String),
+                *(pl.Series(*column, nan_to_null=True) for column in zip(LABELS, probabilities.T.copy(), strict=True)),
+                pl.Series("moral_label", _CLASS_NAMES[best].tolist(), pl.String),
+                _label_lists(passed, places >= 0).alias("labels"),
+            ]
+        )
 
 
 def load_scorer(model: str | Path = "default", device: str = "cpu") -> Scorer:
     """Kept between calls, until the model's folder changes."""
+    if is_built_in(model):
+        return _built_in(model, device)
     folders = tuple(folder.resolve() for folder in find_model(model))
     stamps = tuple((path.name, path.stat().st_mtime_ns) for folder in folders for path in folder.iterdir())
     return _cached(folders, device, stamps)
+
+
+@cache
+def _built_in(name: str, device: str) -> Scorer:
+    return Scorer(tuple(find_model(name)), device)
 
 
 @lru_cache(maxsize=3)

@@ -4,7 +4,7 @@ import html
 import re
 import unicodedata
 from collections.abc import Callable
-from functools import cache
+from functools import partial
 
 import polars as pl
 
@@ -32,13 +32,15 @@ _CONTRACTIONS = {
 _ENDINGS = {"m": "am", "re": "are", "s": "is", "ve": "have", "ll": "will", "d": "would"}
 
 
-@cache
-def _emoji_names() -> dict[str, str]:
-    points = [*range(0x2600, 0x27C0), *range(0x1F300, 0x1F3FB), *range(0x1F400, 0x1FA00)]
-    names = {chr(point): unicodedata.name(chr(point), "") for point in points}
+_NAMED_EMOJI = ((0x2600, 0x27BF), (0x1F300, 0x1F3FA), (0x1F400, 0x1F9FF))
+_ANY_NAMED_EMOJI = "[" + "".join(f"{chr(first)}-{chr(last)}" for first, last in _NAMED_EMOJI) + "]"
+_TEXT = pl.first()
+_FOLDED = _TEXT.str.normalize("NFKC").str.to_lowercase()
+
+
+def _emoji_name(match: re.Match[str]) -> str:
     # In these names "black" and "white" mean filled and hollow, which a hate model would misread.
-    ink = re.compile(r"\b(?:BLACK|WHITE|HEAVY) ")
-    return {emoji: f" {ink.sub('', name).lower()} " for emoji, name in names.items() if name}
+    return " " + re.sub(r"\b(?:BLACK|WHITE|HEAVY) ", "", unicodedata.name(match[0], "")).lower() + " "
 
 
 def rewrite_matching(texts: pl.Series, pattern: str, rewrite: Callable[[str], str]) -> pl.Series:
@@ -49,21 +51,36 @@ def rewrite_matching(texts: pl.Series, pattern: str, rewrite: Callable[[str], st
     return texts.clone().scatter(rows, [rewrite(text) for text in texts.gather(rows)])
 
 
-def _lower(texts: pl.Series) -> pl.Series:
+def _unescaped(texts: pl.Series) -> pl.Series:
     # Twice, because Reddit's text is often escaped twice.
-    texts = rewrite_matching(texts, r"&#?\w+;", lambda text: html.unescape(html.unescape(text)))
-    return texts.str.normalize("NFKC").str.to_lowercase()
+    return rewrite_matching(texts, r"&#?\w+;", lambda text: html.unescape(html.unescape(text)))
 
 
-def _expand_contractions(texts: pl.Series) -> pl.Series:
-    texts = texts.str.replace_all("[’‘`]", "'").str.replace_many(_CONTRACTIONS, leftmost=True)
+def _expanded(text: pl.Expr) -> pl.Expr:
+    text = text.str.replace_all("[’‘`]", "'").str.replace_many(_CONTRACTIONS, leftmost=True)
     for ending, word in _ENDINGS.items():
-        texts = texts.str.replace_all(rf"'{ending}\b", f" {word}")
-    return texts
+        text = text.str.replace_all(rf"'{ending}\b", f" {word}")
+    return text
 
 
-def _squeeze(texts: pl.Series) -> pl.Series:
-    return texts.str.replace_all(r"\s{2,}|[^\S ]", " ").str.strip_chars()
+def _squeezed(text: pl.Expr) -> pl.Expr:
+    return text.str.replace_all(r"\s{2,}|[^\S ]", " ").str.strip_chars()
+
+
+def _applied(steps: pl.Expr, texts: pl.Series) -> pl.Series:
+    return texts.to_frame().select(steps).to_series()
+
+
+_WITHOUT_NAMES = _expanded(
+    _FOLDED.str.replace_all(r"[\u200b-\u200d\u2060\ufeff\u00ad\ufe0f]", "")
+    .str.replace_all(f"{LINK}|{MENTION}|{_PLACEHOLDER}", " ")
+    .str.replace_all(r"\b(do|does|did|is|was|are|ca|wo|ai|could|would|should)(?:nt| not)\b", "${1}n't")
+)
+_ONLY_WORDS = _squeezed(
+    _TEXT.str.replace_all(r"[^\p{L}\p{M}\p{N}# ]+|\b\p{N}+|\p{N}+\b|#+\B", " ")
+    .str.replace_all("#", " #", literal=True)
+    .str.replace_all("#(?: |$)", " ")
+)
 
 
 def words(texts: pl.Series) -> pl.Series:
@@ -71,21 +88,16 @@ def words(texts: pl.Series) -> pl.Series:
 
     A tweet, its cleaned copy in a corpus and its tokenised copy all come out alike.
     """
-    texts = _lower(texts).str.replace_all(r"[\u200b-\u200d\u2060\ufeff\u00ad\ufe0f]", "")
-    texts = texts.str.replace_all(f"{LINK}|{MENTION}|{_PLACEHOLDER}", " ")
-    texts = texts.str.replace_all(
-        r"\b(do|does|did|is|was|are|ca|wo|ai|could|would|should)(?:nt| not)\b", "${1}n't"
-    )
-    texts = _expand_contractions(texts).str.replace_many(_emoji_names())
-    texts = texts.str.replace_all(r"[^\p{L}\p{M}\p{N}# ]+|\b\p{N}+|\p{N}+\b|#+\B", " ")
-    return _squeeze(texts.str.replace_all("#", " #", literal=True).str.replace_all("#(?: |$)", " "))
+    texts = _applied(_WITHOUT_NAMES, _unescaped(texts))
+    texts = rewrite_matching(texts, _ANY_NAMED_EMOJI, partial(re.compile(_ANY_NAMED_EMOJI).sub, _emoji_name))
+    return _applied(_ONLY_WORDS, texts)
 
 
 def van_luenen(texts: pl.Series) -> pl.Series:
     """Section 4 of van Luenen: no links, names, punctuation, numbers or `#`; no contractions."""
-    texts = _lower(texts.str.replace_all("(?i)&(?:amp;)+", " and "))
-    texts = _expand_contractions(texts.str.replace_all(f"{LINK}|{MENTION}", " "))
-    return _squeeze(texts.str.replace_all(r"[^\p{L}\p{M} ]+", " "))
+    steps = _expanded(_FOLDED.str.replace_all(f"{LINK}|{MENTION}", " "))
+    steps = _squeezed(steps.str.replace_all(r"[^\p{L}\p{M} ]+", " "))
+    return _applied(steps, _unescaped(texts.str.replace_all("(?i)&(?:amp;)+", " and ")))
 
 
 def pan_placeholders(texts: pl.Series) -> pl.Series:
@@ -97,8 +109,8 @@ def pan_placeholders(texts: pl.Series) -> pl.Series:
 
 def alphanumeric(texts: pl.Series) -> pl.Series:
     """Buda and Bolonyai's first cleaning, with accented letters kept."""
-    texts = pan_placeholders(texts).str.to_lowercase()
-    return _squeeze(texts.str.replace_all(r"[^\p{L}\p{N}#@\s]", ""))
+    steps = _squeezed(_TEXT.str.to_lowercase().str.replace_all(r"[^\p{L}\p{N}#@\s]", ""))
+    return _applied(steps, pan_placeholders(texts))
 
 
 def emoticons(texts: pl.Series) -> pl.Series:

@@ -21,11 +21,11 @@ _FEWEST_LETTERS = 12
 _SURE_LENGTH = 40
 _FEWEST_WORDS = 3
 _MARGIN = 12.0
-_SPANISH_VOTES = dict.fromkeys(
+_SPANISH = frozenset(
     "que qué de el la los las y en un una es por con para del se lo su pero más mas muy como está esta "
-    "eso hay tu te mi les sus jaja jajaja".split(),
-    1,
-) | dict.fromkeys("the and is are of to you that it i in for this with my we they not was have".split(), -1)
+    "eso hay tu te mi les sus jaja jajaja".split()
+)
+_ENGLISH = frozenset("the and is are of to you that it i in for this with my we they not was have".split())
 _loading = Lock()
 
 
@@ -42,16 +42,18 @@ def _cld2(text: str, guess: bool) -> str:
     return str(pycld2.detect(text, isPlainText=True, bestEffort=guess)[2][0][1])
 
 
-def _language(text: str, spanish_lead: int) -> str:
+def _language(text: str) -> str:
     """CLD2 is quick and settles most posts; py3langid is slow and must agree to a doubtful refusal."""
     sure = _cld2(text, guess=False)
+    words = text.split()
+    spanish_lead = len(_SPANISH.intersection(words)) - len(_ENGLISH.intersection(words))
     guess = _cld2(text, guess=True) if sure == "un" else sure
     nearest = "es" if spanish_lead + (guess == "es") / 2 > 0 else "en"
     if guess in _SUPPORTED:
         return nearest if sure == "un" or abs(spanish_lead) > 1 else sure
     if len(_NOT_LATIN.findall(text)) * 2 > len(text):
         return "und" if guess.startswith(("un", "xx")) else guess.split("-")[0]
-    if len(text) < _FEWEST_LETTERS or len(text.split()) < _FEWEST_WORDS:
+    if len(text) < _FEWEST_LETTERS or len(words) < _FEWEST_WORDS:
         return nearest
     if sure != "un" and len(text) >= _SURE_LENGTH and (sure in _COMMON or spanish_lead == 0):
         return sure
@@ -65,16 +67,27 @@ def _language(text: str, spanish_lead: int) -> str:
     return "es" if scores["es"] - scores["en"] > _MARGIN else nearest
 
 
+_TEXT = pl.first()
+_SAMPLE = (
+    _TEXT.str.head(_SAMPLE_CHARACTERS)
+    .str.normalize("NFKC")
+    .str.to_lowercase()
+    .str.replace_all(_NOT_WORDS, " ")
+    .str.replace_all(r"[[^\p{L}\p{M}\d' ]\ufe0f]+|\b\d+\b", " ")
+    .str.strip_chars(" '")
+)
+
+
 def detect_languages(texts: pl.Series) -> pl.Series:
     """ISO 639 codes. A post too short to tell counts as English; one with nothing to read is null."""
-    samples = texts.str.head(_SAMPLE_CHARACTERS).str.normalize("NFKC").str.to_lowercase()
-    samples = samples.str.replace_all(_NOT_WORDS, " ")
-    samples = samples.str.replace_all(r"[[^\p{L}\p{M}\d' ]\ufe0f]+|\b\d+\b", " ").str.strip_chars()
-    words = samples.str.split(" ")
-    lead = words.list.eval(pl.element().replace_strict(_SPANISH_VOTES, default=0)).list.sum()
-    languages = map(_language, samples.to_list(), lead.to_list())
-    wordless = (samples == "") & ~texts.str.contains(EMOJI)
-    return pl.Series("lang", list(languages), pl.String).set(wordless | texts.str.contains(_TAKEN_DOWN), None)
+    facts = texts.to_frame().select(
+        sample=_SAMPLE, emoji=_TEXT.str.contains(EMOJI), taken_down=_TEXT.str.contains(_TAKEN_DOWN)
+    )
+    languages = [
+        _language(sample) if (sample or emoji) and not taken_down else None
+        for sample, emoji, taken_down in zip(*(column.to_list() for column in facts), strict=True)
+    ]
+    return pl.Series("lang", languages, pl.String)
 
 
 def main_languages(posts: pl.DataFrame) -> pl.DataFrame:
