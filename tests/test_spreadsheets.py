@@ -94,6 +94,7 @@ def test_the_option_settles_an_ambiguous_order(tmp_path):
         ("time,text\n2024-01-01,a\nyesterday,b\n", "line 3.*'yesterday' is not a time"),
         ("time,text\n10:30,a\n", "not a time"),
         ("id,body,message\n1,one thing,another\n", "'body', 'message'.*--text"),
+        ("", "file is empty"),
         ("id,score\n1,2\n", "no text column.*--text"),
         ('id,text\n1,fine\n2,"open\n3,more\n', "line 3.*quote"),
         ("id,text\n1,one, two\n", "line 2.*3 cells"),
@@ -118,6 +119,11 @@ def test_damaged_rows_are_stepped_over_counted_and_listed(tmp_path, run):
 def test_plain_text_is_a_post_a_line_even_with_commas_and_header_words(tmp_path):
     lines = ['Well, "yes', "no, comment", "text"]
     assert read(tmp_path, "\n".join(lines), "posts.txt")["text"].to_list() == lines
+
+
+def test_spaces_after_separators_are_dropped_only_if_the_header_has_them(tmp_path):
+    assert read(tmp_path, 'id, text\n1, "One, two"\n')["text"][0] == "One, two"
+    assert read(tmp_path, "id,text\n1, as typed\n")["text"][0] == " as typed"
 
 
 def test_a_lone_text_column_keeps_its_commas(tmp_path):

@@ -44,6 +44,12 @@ def test_clustered_intervals_cover_the_truth():
     assert 0.93 <= ((shares["low"] <= truth_at(-2.5)) & (shares["high"] >= truth_at(-2.5))).mean() <= 0.97
 
 
+def test_a_share_of_nought_has_an_interval_like_its_neighbours():
+    rows = pl.concat(pl.DataFrame({"group": count, "key": np.arange(100) // 10, "value": np.arange(100) < count}) for count in (0, 1))
+    none, one = with_shares(sums(["group"], rows))["high"]
+    assert 0.04 < none < one < 0.15
+
+
 def test_a_difference_allows_for_authors_who_post_in_both_groups():
     random = np.random.default_rng(2)
     author, value = community(random, -1)

@@ -6,6 +6,8 @@ import pytest
 
 from rhetorica import InputError, analyze, convert
 from rhetorica.aggregate import buckets
+from rhetorica.scoring.attribution import marked_words
+from rhetorica.scoring.scorer import load_scorer
 
 
 def text_of(study, name="report.html"):
@@ -115,6 +117,12 @@ def test_tables_built_out_of_core_are_the_same(trained, tmp_path, monkeypatch):
     spilled = analyze(posts, tmp_path / "spilled", model=trained("fast"))
     for name in ("groups.csv", "trends.csv", "differences.csv", "private/authors.csv", "report.html"):
         assert text_of(held, name) == text_of(spilled, name)
+
+
+def test_a_long_post_is_shown_by_its_strongest_passage(trained):
+    text = "the people in this street have the garden. " * 500
+    pieces = marked_words(load_scorer(trained("encoder")), f"{text}they loathe the people. {text}", "en")
+    assert sum(len(piece) for piece, _ in pieces) < 500 and any(marked and "loathe" in piece for piece, marked in pieces)
 
 
 def test_posts_with_only_text(example, tmp_path):

@@ -2,10 +2,11 @@
 
 import logging
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator, Sized
 from contextvars import ContextVar
-from typing import Any
+from typing import Any, TypeVar
 
+Batch = TypeVar("Batch", bound=Sized)
 log = logging.getLogger("rhetorica")
 # Told the running total, for a caller that shows progress in its own way.
 posts_scored: ContextVar[Callable[[int], None]] = ContextVar("posts_scored", default=lambda _: None)
@@ -26,3 +27,10 @@ def progress_bar(description: str, unit: str, total: int | None = None, initial:
         leave=False,
         disable=not log.isEnabledFor(logging.WARNING),
     )
+
+
+def with_progress(batches: Iterable[Batch], description: str) -> Iterator[Batch]:
+    with progress_bar(description, "posts") as bar:
+        for batch in batches:
+            bar.update(len(batch))
+            yield batch

@@ -10,7 +10,7 @@ import polars as pl
 from rhetorica.aggregate.buckets import Buckets
 from rhetorica.errors import InputError
 from rhetorica.extractors.sets import LANGUAGES, Resources
-from rhetorica.progress import log, progress_bar
+from rhetorica.progress import log
 from rhetorica.text.language import detect_languages, main_languages
 
 
@@ -67,15 +67,10 @@ def feature_frames(
     if language:
         resources.extractor(language)
 
-    def with_languages() -> Iterator[pl.DataFrame]:
-        with progress_bar("Reading", "posts") as bar:
-            for posts in filter(len, batches):
-                yield posts.with_columns(
-                    lang=pl.lit(language) if language else detect_languages(posts["text"])
-                )
-                bar.update(len(posts))
-
-    stream = with_languages()
+    stream = (
+        posts.with_columns(lang=pl.lit(language) if language else detect_languages(posts["text"]))
+        for posts in filter(len, batches)
+    )
     first = next(stream, None)
     if first is None:
         raise InputError("there are no posts", "Check the file and any filters.")

@@ -178,7 +178,8 @@ def _notices(groups: pl.DataFrame, ledger: Ledger, labels: Sequence[str]) -> pl.
     # In a small group, three accounts write half of anything.
     most = (7 / pl.col("clusters")).clip(0.5, 0.9)
     cells = cells.with_columns(
-        few_accounts=pl.col("top") > most * pl.col("y"), copied=pl.col("copies").fill_null(0) > pl.col("y") / 4
+        few_accounts=pl.col("top") > most * pl.col("y"),
+        copied=pl.col("copies").fill_null(0) > pl.col("y") / 4,
     )
     return cells.filter(pl.col("few_accounts") | pl.col("copied")).select(
         "group", "label", "few_accounts", "copied", "safe"

@@ -11,7 +11,7 @@ from typing import Any, Literal, TypedDict, TypeVar
 import polars as pl
 
 from rhetorica.errors import InputError
-from rhetorica.progress import log, posts_scored
+from rhetorica.progress import log, posts_scored, with_progress
 from rhetorica.readers.context import ReadOptions
 from rhetorica.readers.selection import Selection, selected
 from rhetorica.readers.source import Input, Source
@@ -83,7 +83,7 @@ class Intake:
         return shard_folder_beside(self.output) if self.output else nullcontext()
 
     def scored(self, shard_folder: Path | None) -> Iterator[pl.DataFrame]:
-        for posts in scored_shards(self.posts(), self.run, shard_folder):
+        for posts in with_progress(scored_shards(self.posts(), self.run, shard_folder), "Scoring"):
             self.statuses.update(posts["status"].to_list())
             posts_scored.get()(self.statuses.total())
             yield posts

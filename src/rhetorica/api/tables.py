@@ -9,6 +9,7 @@ from typing import Literal, Unpack
 import polars as pl
 
 from rhetorica.api.intake import Intake, Options, Output
+from rhetorica.progress import with_progress
 from rhetorica.readers.source import Input
 from rhetorica.schema import POST, SCORED_POST
 from rhetorica.writers.tables import write_table
@@ -25,7 +26,7 @@ def _deliver(frames: Iterable[pl.DataFrame], schema: pl.Schema, output: Path | N
 def convert(posts: Input, output: Output = None, **options: Unpack[Options]) -> pl.DataFrame | None:
     """The posts as they were read. With `output` they are streamed to that file, and nothing is returned."""
     intake = Intake(posts, options, output)
-    return _deliver(intake.posts(name_unnamed=False), POST, intake.output)
+    return _deliver(with_progress(intake.posts(name_unnamed=False), "Reading"), POST, intake.output)
 
 
 def score(posts: Input, output: Output = None, **options: Unpack[Options]) -> pl.DataFrame | None:
@@ -73,6 +74,6 @@ def features(
 
     intake = Intake(posts, options, output)
     resources = Resources(set, liwc, nrc, moral_dictionary, vectors)
-    frames = feature_frames(intake.posts(), resources, by, language)
+    frames = feature_frames(with_progress(intake.posts(), "Reading"), resources, by, language)
     first = next(frames)
     return _deliver(chain([first], frames), first.schema, intake.output)

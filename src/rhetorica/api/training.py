@@ -13,10 +13,10 @@ from rhetorica.errors import InputError, require_extra
 from rhetorica.files import remove, whole_folder
 from rhetorica.models.loading import AUTHOR_RECIPES
 from rhetorica.progress import log
+from rhetorica.training.author_job import Tables
 from rhetorica.training.finishing import record_metrics
 from rhetorica.training.job import prepare
 
-Tables = dict[str, list[dict[str, Any]]]
 _RECIPES = {
     "lexicon": "lexicon.train_lexicon",
     "word2vec-lstm": "lstm.train_word2vec_lstm",

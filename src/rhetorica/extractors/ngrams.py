@@ -52,5 +52,5 @@ def tf_idf(counts: Any, idf: np.ndarray) -> Any:
     weighted = counts.copy()
     weighted.data = (1 + np.log(weighted.data)) * idf[weighted.indices]
     lengths = np.sqrt(np.asarray(weighted.multiply(weighted).sum(1)).ravel())
-    weighted.data /= np.repeat(lengths, np.diff(weighted.indptr))
+    weighted.data /= np.repeat(lengths.clip(1e-12), np.diff(weighted.indptr))
     return weighted

@@ -29,7 +29,10 @@ def read_delimited(reading: Reading, any_header: bool = False) -> Records:
     )
     if separator is None:
         return _plain_lines(reading, encoding)
-    rows = _rows(reading, encoding, separator)
+    # `id, author, text`: where the header has spaces after its separators, they are not part of any cell.
+    cells = max((line.split(separator) for line in sample), key=lambda row: recognised(row, reading))
+    padded = len(cells) > 1 and all(cell.startswith(" ") for cell in cells[1:])
+    rows = _rows(reading, encoding, separator, padded)
     return records_under_header(islice(rows, 1 if declared else 0, None), reading)
 
 
@@ -61,7 +64,7 @@ def _plain_lines(reading: Reading, encoding: str) -> Records:
             yield number, {"text": line.rstrip("\r\n")}
 
 
-def _rows(reading: Reading, encoding: str, separator: str) -> Rows:
+def _rows(reading: Reading, encoding: str, separator: str, padded: bool) -> Rows:
     source = streams.lines(reading, encoding)
     record: list[str] = []
     again: deque[str] = deque()
@@ -78,7 +81,7 @@ def _rows(reading: Reading, encoding: str, separator: str) -> Rows:
 
     while True:
         try:
-            for cells in csv.reader(feed(), delimiter=separator, strict=True):
+            for cells in csv.reader(feed(), delimiter=separator, strict=True, skipinitialspace=padded):
                 raw = record[0] if len(record) == 1 else "".join(record)
                 if streams.undecodable(raw):
                     reading.damaged(

@@ -50,6 +50,8 @@ _UNREADABLE = {
 def tables_in(reading: Reading, any_header: bool = False) -> Iterator[tuple[Platform | None, Records]]:
     """The file's records (a workbook may have several tables), with their producer if it is known."""
     start = streams.head(reading)
+    if not start:
+        raise reading.error("the file is empty", "Export it again.")
     for magic, (kind, remedy) in _UNREADABLE.items():
         if start.startswith(magic):
             raise reading.error(f"this is {kind}", remedy)

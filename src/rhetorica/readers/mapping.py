@@ -7,8 +7,9 @@ from typing import Any
 
 import polars as pl
 
+from rhetorica.errors import InputError
 from rhetorica.readers.columns import choose_columns, named_columns, usual_column
-from rhetorica.readers.context import BATCH_CHARACTERS, BATCH_ROWS, Reading
+from rhetorica.readers.context import BATCH_CHARACTERS, BATCH_ROWS, MAX_RECORD_BYTES, Reading
 from rhetorica.readers.records import CHAT, Platform, Post, Record, Records, flattened
 from rhetorica.schema import POST
 
@@ -27,7 +28,10 @@ def batches(platform: Platform | None, records: Records, reading: Reading) -> It
     for chunk in chunks:
         for name, values in chunk.items():
             batch.setdefault(name, []).extend(values)
-        characters += sum(len(text) for text in chunk["text"] if type(text) is str)
+        lengths = [len(text) if type(text) is str else 0 for text in chunk["text"]]
+        if max(lengths) > MAX_RECORD_BYTES:
+            raise reading.too_large(chunk["line"][lengths.index(max(lengths))])
+        characters += sum(lengths)
         if len(batch["line"]) >= BATCH_ROWS or characters > BATCH_CHARACTERS:
             yield _frame(batch)
             batch, characters = {}, 0
@@ -57,7 +61,7 @@ def _from_platform(platform: Platform, records: Records, reading: Reading) -> It
                 posts.append(post)
                 lines.append(line)
         except (KeyError, TypeError, AttributeError, IndexError, ValueError) as error:
-            if hasattr(error, "remedy"):
+            if isinstance(error, InputError):
                 raise
             fault = f"lacks {error}" if isinstance(error, KeyError) else "has a field of the wrong kind"
             reading.damaged(f"the record {fault}", line)
@@ -119,7 +123,11 @@ def _text_series(name: str, values: list[Any]) -> pl.Series:
     kinds = set(map(type, values)) - {type(None)}
     try:
         if len(kinds) <= 1 and kinds <= {str, int, bool}:
-            return pl.Series(name, values, pl.String) if kinds <= {str} else pl.Series(name, values).cast(pl.String)
+            return (
+                pl.Series(name, values, pl.String)
+                if kinds <= {str}
+                else pl.Series(name, values).cast(pl.String)
+            )
     except (OverflowError, TypeError, UnicodeError):
         pass
     return pl.Series(name, [_cell_text(value) for value in values], pl.String)

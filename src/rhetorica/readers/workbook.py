@@ -7,6 +7,7 @@ from itertools import chain, islice
 from typing import Any
 from xml.etree.ElementTree import ParseError
 
+from rhetorica.errors import InputError
 from rhetorica.progress import log
 from rhetorica.readers.columns import recognised
 from rhetorica.readers.context import MAX_WORKBOOK_BYTES, Reading
@@ -28,7 +29,7 @@ def read_workbook(reading: Reading) -> list[Records]:
                 reading.path.open("rb"), read_only=True, data_only=True, keep_links=False
             )
     except (zipfile.BadZipFile, zlib.error, ParseError, KeyError, ValueError, SyntaxError, OSError) as error:
-        if hasattr(error, "remedy"):
+        if isinstance(error, InputError):
             raise
         raise _damaged(reading, error) from None
     sheets = []

@@ -10,7 +10,7 @@ from pathlib import Path
 import polars as pl
 
 from rhetorica.files import whole_file
-from rhetorica.progress import log, progress_bar
+from rhetorica.progress import log
 from rhetorica.readers.context import BATCH_CHARACTERS
 from rhetorica.runs.executors import RunOptions, open_executor
 from rhetorica.schema import SCORED_POST
@@ -76,14 +76,13 @@ def scored_shards(
         posts, keys, result = waiting.popleft()
         scores = result()
         answered.append(scores.with_columns(keys).rechunk())
-        bar.update(len(posts))
         if len(keys) == len(posts):
             return posts.drop("key").hstack(scores)
         known = pl.concat(answered)
         known = known[known["key"].is_in(posts["key"].implode()).arg_true()].unique("key")
         return posts.join(known, on="key", how="left", maintain_order="left").select(*SCORED_POST)
 
-    with open_executor(options, large) as executor, progress_bar("Scoring", "posts") as bar:
+    with open_executor(options, large) as executor:
         for posts in chain((first.popleft() for _ in range(len(first))), shards):
             posts = posts.with_columns(key=posts["text"].hash())
             new = posts["key"].is_first_distinct()

@@ -85,12 +85,18 @@ class Scorer:
 
         contenders = np.nan_to_num(probabilities[:, _CLASS_PLACES], nan=-1)
         best = np.where(contenders[:, :-1].max(1) >= 0, contenders.argmax(1), len(CLASS_NAMES))
-        statuses = [_STATUSES[(place >= 0) + (code is not None)] for place, code in zip(places.tolist(), codes, strict=True)]
+        statuses = [
+            _STATUSES[(place >= 0) + (code is not None)]
+            for place, code in zip(places.tolist(), codes, strict=True)
+        ]
         return pl.DataFrame(
             [
                 languages.alias("lang"),
                 pl.Series("status", statuses, pl.String),
-                *(pl.Series(*column, nan_to_null=True) for column in zip(LABELS, probabilities.T.copy(), strict=True)),
+                *(
+                    pl.Series(*column, nan_to_null=True)
+                    for column in zip(LABELS, probabilities.T.copy(), strict=True)
+                ),
                 pl.Series("moral_label", _CLASS_NAMES[best].tolist(), pl.String),
                 _label_lists(passed, places >= 0).alias("labels"),
             ]

@@ -7,14 +7,17 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from rhetorica.bundle.manifest import Manifest, write_manifest
 from rhetorica.errors import InputError
 from rhetorica.evaluation.authors import LabelledAuthors, author_scores, read_authors
 from rhetorica.evaluation.metrics import figure
+from rhetorica.models.ensemble import Arrays, Member, save_members
 from rhetorica.progress import log
 from rhetorica.readers.context import ReadOptions
 from rhetorica.text.language import detect_languages, main_languages
 from rhetorica.training.search import stratified_folds
 
+Tables = dict[str, list[dict[str, Any]]]
 OUTER_FOLDS = 5
 _RESAMPLES = 1000
 # Authors in a language this rare are strays, and join the commonest language.
@@ -72,3 +75,29 @@ def nested_estimate(
         mean = figure(np.mean([each[f"spreader.{name}"] for each in draws], 0))
         row |= {name: mean["value"], f"{name} low": mean["low"], f"{name} high": mean["high"]}
     return row
+
+
+def save_author_model(
+    folder: Path,
+    recipe: str,
+    authors: LabelledAuthors,
+    members: list[Member],
+    arrays: dict[str, Arrays],
+    options: dict[str, Any],
+    results: Tables,
+) -> Tables:
+    """`folder` is named after its language. Returns the results under titles that say which."""
+    folder.mkdir(exist_ok=True)
+    save_members(folder, members, arrays)
+    manifest = Manifest(
+        recipe=recipe,
+        languages=[folder.name],
+        labels=["spreader"],
+        cleaning="+".join(sorted({member.cleaning for member in members if member.cleaning})),
+        thresholds={"spreader": 0.5},
+        options=options,
+        training_data=[authors.source()],
+        metrics=results,
+    )
+    write_manifest(folder, manifest)
+    return {f"{title}: {folder.name}": rows for title, rows in results.items()}

@@ -10,16 +10,15 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from rhetorica.bundle.manifest import Manifest, write_manifest
 from rhetorica.errors import InputError
 from rhetorica.evaluation.authors import LabelledAuthors
 from rhetorica.extractors import ngrams
 from rhetorica.extractors.sets import Resources
-from rhetorica.models.ensemble import Arrays, Member, predict, save_members, stacked_probabilities
+from rhetorica.models.ensemble import Arrays, Member, predict, stacked_probabilities
 from rhetorica.progress import log
 from rhetorica.readers.context import ReadOptions
 from rhetorica.training import learners
-from rhetorica.training.author_job import authors_by_language, nested_estimate
+from rhetorica.training.author_job import Tables, authors_by_language, nested_estimate, save_author_model
 from rhetorica.training.search import Found, Settings, grid, search, stratified_folds
 
 FEATURE_SETS = ("style", "personality", "psycholinguistic", "emotion")
@@ -67,10 +66,6 @@ class _Stack:
     arrays: dict[str, Arrays]
     searches: list[dict[str, Any]]
     ablation: list[dict[str, Any]]
-
-
-def _row(found: Found) -> dict[str, float]:
-    return {"accuracy": found.merit[0], "sd": float(found.accuracies.std())}
 
 
 class _Trainer:
@@ -129,11 +124,7 @@ class _Trainer:
 
         @lru_cache(maxsize=4)
         def compact(**vector: Any) -> tuple[np.ndarray, np.ndarray]:
-            # A linear model with an L2 penalty is the same in the space that the authors span.
-            rows = vectorised(**vector)[2]
-            values, axes = np.linalg.eigh((rows @ rows.T).toarray())
-            roots = np.sqrt(values.clip(1e-9))
-            return axes * roots, axes / roots
+            return learners.in_own_span(vectorised(**vector)[2])
 
         def rows_for(settings: Settings) -> Any:
             return (
@@ -183,13 +174,13 @@ class _Trainer:
             [*(member for member, _, _ in fitted.values()), Member("features", columns=columns)],
             arrays,
             [
-                {"model": name, **_row(found), "settings": _described(found.settings)}
+                {"model": name, **found.summary(), "settings": _described(found.settings)}
                 for name, found in chosen.items()
             ],
             [
                 {
                     "feature sets": "+".join(sets),
-                    **_row(meta),
+                    **meta.summary(),
                     "features alone": fifth.merit[0],
                     "meta": "ridge" if "alpha" in meta.settings["model"] else "logistic",
                 }
@@ -225,13 +216,13 @@ def train_cervero(
     liwc: str | Path | None = None,
     nrc: str | Path | None = None,
     vectors: str | Path | None = None,
-) -> dict[str, list[dict[str, Any]]]:
+) -> Tables:
     if search not in ("quick", "full"):
         raise InputError(f"there is no search {search!r}", "Use quick or full.")
     resources = Resources(FEATURE_SETS, liwc, nrc, vectors=vectors)
     by_language = authors_by_language(paths, truth, ReadOptions(text=text, author=author), folds, nested)
     extractors = {language: resources.extractor(language) for language in by_language}
-    tables: dict[str, list[dict[str, Any]]] = {}
+    tables: Tables = {}
     for language, authors in by_language.items():
         log.info("Training on %d authors in %r.", len(authors.labels), language)
         features = extractors[language].features(
@@ -247,22 +238,10 @@ def train_cervero(
             results["Nested cross-validation"] = [
                 nested_estimate(trainer.held_out, authors.labels, nested, seed)
             ]
-        (place := folder / language).mkdir()
-        save_members(place, stack.members, stack.arrays)
-        extractors[language].save(place)
+        (folder / language).mkdir()
+        extractors[language].save(folder / language)
         options = {"search": search, "folds": folds, "seed": seed}
-        write_manifest(
-            place,
-            Manifest(
-                recipe="cervero",
-                languages=[language],
-                labels=["spreader"],
-                cleaning="+".join(_CLEANINGS),
-                thresholds={"spreader": 0.5},
-                options=options,
-                training_data=[authors.source()],
-                metrics=results,
-            ),
+        tables |= save_author_model(
+            folder / language, "cervero", authors, stack.members, stack.arrays, options, results
         )
-        tables |= {f"{title}: {language}": rows for title, rows in results.items()}
     return tables

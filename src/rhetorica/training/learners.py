@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import xgboost
+from scipy import sparse
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression, RidgeClassifier
@@ -21,6 +22,18 @@ def _linear(model: Any, slope: float = 1.0) -> Arrays:
 def _slope(margins: np.ndarray, labels: np.ndarray) -> float:
     """Turns margins into log-odds. It is positive and has no intercept, so no decision changes."""
     return max(float(LogisticRegression(fit_intercept=False).fit(margins[:, None], labels).coef_[0, 0]), 0.1)
+
+
+def in_own_span(rows: Any) -> tuple[np.ndarray, np.ndarray]:
+    """The rows in as many dimensions as there are rows, where an L2-penalised line is the same but quick.
+
+    Weights `w` found there are `rows.T @ (back @ w)` in the original; `back` is the second result.
+    """
+    products = rows @ rows.T
+    values, axes = np.linalg.eigh(products.toarray() if sparse.issparse(products) else products)
+    kept = values >= min(1e-9, values.max())
+    roots = np.sqrt(values[kept].clip(1e-9))
+    return axes[:, kept] * roots, axes[:, kept] / roots
 
 
 def logistic(rows: Any, labels: np.ndarray, seed: int, C: float) -> Arrays:
@@ -67,7 +80,8 @@ def forest(rows: Any, labels: np.ndarray, seed: int, **settings: int) -> Arrays:
 
 def booster(rows: Any, labels: np.ndarray, seed: int, trees: int, **settings: float) -> Arrays:
     # With few authors and many terms, exact splits are far quicker than histograms.
-    fixed = {"objective": "binary:logistic", "tree_method": "exact", "nthread": 1, "seed": seed}
+    method = "exact" if sparse.issparse(rows) else "hist"
+    fixed = {"objective": "binary:logistic", "tree_method": method, "max_bin": 32, "nthread": 1, "seed": seed}
     model = xgboost.train(fixed | settings, xgboost.DMatrix(rows, labels, nthread=1), trees)
     return {"booster": np.frombuffer(model.save_raw("ubj"), np.uint8)}
 

@@ -28,6 +28,9 @@ class Found:
         """Best mean, then least variance."""
         return round(float(self.accuracies.mean()), 9), -float(self.accuracies.var())
 
+    def summary(self) -> dict[str, float]:
+        return {"accuracy": self.merit[0], "sd": float(self.accuracies.std())}
+
 
 def grid(**axes: Sequence[Any]) -> list[Settings]:
     return [dict(zip(axes, values, strict=True)) for values in product(*axes.values())]
