@@ -6,6 +6,7 @@ import re
 import statistics
 from itertools import compress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import msgspec
 import numpy as np
@@ -132,8 +133,9 @@ def main() -> None:
             # Each finished run is kept, so that a stopped benchmark carries on.
             kept = work / f"{name} {seed}.json"
             if not kept.exists():
-                rhetorica.train(recipe, train, work / "model", dev=dev, seed=seed, **settings)
-                kept.write_text(json.dumps(measured(work / "model", tests)))
+                with TemporaryDirectory(dir=work) as model:
+                    rhetorica.train(recipe, train, model, dev=dev, seed=seed, **settings)
+                    kept.write_text(json.dumps(measured(model, tests)))
             results.setdefault(name, []).append(json.loads(kept.read_text()))
     results["default"] = [measured("default", tests)]
 

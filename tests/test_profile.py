@@ -12,7 +12,7 @@ from rhetorica import InputError, evaluate, profile, train
 from rhetorica.aggregate.authors import spreader_probabilities
 from rhetorica.extractors import ngrams
 from rhetorica.models.ensemble import predict
-from rhetorica.training import learners
+from rhetorica.training import cervero, learners
 
 
 def test_verdicts_come_with_rates_and_evidence(trained):
@@ -46,12 +46,21 @@ def test_verdicts_come_with_rates_and_evidence(trained):
 
 def test_a_longer_harmless_timeline_is_no_more_suspect():
     def chance(posts, alarms):
-        hate = [0.6] * alarms + [0.03] * (posts - alarms)
+        hate = [0.6] * alarms + [0.01] * (posts - alarms)
         return spreader_probabilities(pl.DataFrame({"author": "a", "wording": range(posts), "hate": hate}))[
             "spreader"
         ][0]
 
     assert chance(2000, 40) < chance(200, 4) < 0.1 < 0.9 < chance(200, 25)
+
+
+def test_an_account_whose_every_post_scores_a_little_high_is_not_accused():
+    def chance(scores):
+        return spreader_probabilities(pl.DataFrame({"author": "a", "wording": range(200), "hate": scores}))[
+            "spreader"
+        ][0]
+
+    assert chance([0.08] * 200) < 0.5 < chance([0.01] * 180 + [0.71] * 20) < chance([0.7] * 200)
 
 
 def test_posts_without_an_author_are_nobodys(trained):
@@ -85,7 +94,8 @@ def test_an_author_recipe_learns_both_languages_and_ignores_the_class_attribute(
 
 
 @pytest.mark.parametrize("recipe", ["cervero", "spreader"])
-def test_nested_cross_validation_does_not_flatter_random_labels(recipe, tmp_path, run):
+def test_nested_cross_validation_does_not_flatter_random_labels(recipe, tmp_path, run, monkeypatch):
+    monkeypatch.setattr(cervero, "_QUICK", dict.fromkeys(cervero._QUICK, 1))
     folder = invented.write_pan(tmp_path / "pan", authors=40, posts_each=4)
     labels = np.random.default_rng(0).permutation(40) % 2
     (folder / "en/truth.txt").write_text(

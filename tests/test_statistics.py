@@ -45,7 +45,10 @@ def test_clustered_intervals_cover_the_truth():
 
 
 def test_a_share_of_nought_has_an_interval_like_its_neighbours():
-    rows = pl.concat(pl.DataFrame({"group": count, "key": np.arange(100) // 10, "value": np.arange(100) < count}) for count in (0, 1))
+    rows = pl.concat(
+        pl.DataFrame({"group": count, "key": np.arange(100) // 10, "value": np.arange(100) < count})
+        for count in (0, 1)
+    )
     none, one = with_shares(sums(["group"], rows))["high"]
     assert 0.04 < none < one < 0.15
 

@@ -122,7 +122,9 @@ def test_tables_built_out_of_core_are_the_same(trained, tmp_path, monkeypatch):
 def test_a_long_post_is_shown_by_its_strongest_passage(trained):
     text = "the people in this street have the garden. " * 500
     pieces = marked_words(load_scorer(trained("encoder")), f"{text}they loathe the people. {text}", "en")
-    assert sum(len(piece) for piece, _ in pieces) < 500 and any(marked and "loathe" in piece for piece, marked in pieces)
+    assert sum(len(piece) for piece, _ in pieces) < 500 and any(
+        marked and "loathe" in piece for piece, marked in pieces
+    )
 
 
 def test_posts_with_only_text(example, tmp_path):

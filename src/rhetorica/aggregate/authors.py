@@ -2,55 +2,48 @@
 
 from collections.abc import Callable, Iterable
 
-import numpy as np
 import polars as pl
 
 from rhetorica.aggregate.intervals import wilson
 from rhetorica.aggregate.ledger import flagged
-from rhetorica.models.calibration import logit, sigmoid
-from rhetorica.schema import AUTHOR, FOUNDATIONS, REFERENCE_HATE_RATE
+from rhetorica.schema import AUTHOR, FOUNDATIONS
 from rhetorica.text.language import main_languages
 
 FEWEST_POSTS = 10
 FEWEST_HATEFUL_POSTS = 3
 EVIDENCE_POSTS = 5
-# The true shares of hateful posts that are weighed. An ordinary account's is not just nought,
-# because some topics and dialects raise the classifier's false alarms.
-_ORDINARY_RATES = np.array([0.0, 0.005, 0.01, 0.02, 0.03])
-_SPREADER_RATES = np.array([0.08, 0.12, 0.2, 0.35, 0.6])
-_SPREADER_PRIOR = 0.1
-# No one post is allowed to prove much, either way.
-_MOST_EVIDENCE = 4.0
+# Fitted on timelines drawn from the dev rows of six corpora. A harmless account's mean score is
+# about 0.39 times the root of its median, and varies with its length and, a little, beyond that.
+_MEAN_PER_ROOT_MEDIAN = 0.39
+_HARMLESS_MEDIANS = 0.005, 0.07
+_VARIANCE_PER_MEAN = 0.16
+_SPREAD_BETWEEN_ACCOUNTS = 0.004
+_STANDARD_ERRORS_TO_REVIEW = 2
 
 # From the ledger's rows to a frame of `author` and `spreader`.
 Judge = Callable[[pl.DataFrame], pl.DataFrame]
 
 
 def spreader_probabilities(rows: pl.DataFrame) -> pl.DataFrame:
-    """Weighs "a steady share of these posts is hateful" against "they are false alarms".
+    """How far an account's mean `hate` exceeds what false alarms would give it.
 
-    A calibrated probability gives each post's likelihood ratio, so a long harmless timeline
-    counts for its author however many false alarms it holds.
+    Swearing, dialect and topic lift all of an account's scores, while hateful posts hardly move
+    its median. So the median says how many false alarms to expect of this very account.
     """
+    hate, weight = pl.col("hate"), pl.col("weight")
     # Copies are not independent evidence: n of them count as the root of n.
     texts = (
-        rows.filter(pl.col("hate").is_not_null())
+        rows.drop_nulls("hate")
         .group_by("author", "wording")
-        .agg(pl.col("hate").max(), weight=pl.len().sqrt())
-        .sort("author", "wording")
+        .agg(hate.max().cast(pl.Float64), weight=pl.len().sqrt())
     )
-    starts = texts["author"].is_first_distinct().arg_true().to_numpy()
-    evidence = logit(texts["hate"].to_numpy().astype(float)) - logit(np.array(REFERENCE_HATE_RATE))
-    ratios, weights = np.exp(evidence.clip(-_MOST_EVIDENCE, _MOST_EVIDENCE)), texts["weight"].to_numpy()
-
-    def log_likelihood(rates: np.ndarray) -> np.ndarray:
-        each = [np.add.reduceat(weights * np.log1p(rate * (ratios - 1)), starts) for rate in rates]
-        return np.asarray(np.logaddexp.reduce(each) - np.log(len(rates)))
-
-    odds = (
-        log_likelihood(_SPREADER_RATES) - log_likelihood(_ORDINARY_RATES) + logit(np.array(_SPREADER_PRIOR))
+    authors = texts.group_by("author").agg(
+        mean=hate.dot(weight) / weight.sum(), median=hate.median(), size=weight.sum()
     )
-    return pl.DataFrame({"author": texts["author"].gather(starts), "spreader": sigmoid(odds)})
+    expected = _MEAN_PER_ROOT_MEDIAN * pl.col("median").clip(*_HARMLESS_MEDIANS).sqrt()
+    error = (_VARIANCE_PER_MEAN * expected / pl.col("size") + _SPREAD_BETWEEN_ACCOUNTS**2).sqrt()
+    excess = (pl.col("mean") - expected) / error - _STANDARD_ERRORS_TO_REVIEW
+    return authors.select("author", spreader=1 / (1 + (-excess).exp()))
 
 
 def _authors_of(rows: pl.DataFrame, judge: Judge | None) -> pl.DataFrame:

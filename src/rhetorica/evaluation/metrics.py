@@ -96,7 +96,11 @@ def figure(values: np.ndarray) -> Figure:
     if np.isnan(values[0]):
         return Figure(value=None, low=None, high=None)
     low, high = np.quantile(resampled, [0.025, 0.975]).round(4).tolist() if len(resampled) else (None, None)
-    return Figure(value=round(float(values[0]), 4), low=low, high=high)
+    value = round(float(values[0]), 4)
+    if low is None or high is None:
+        return Figure(value=value, low=None, high=None)
+    # Resampling inflates calibration error, which could otherwise fall outside its own interval.
+    return Figure(value=value, low=min(low, value), high=max(high, value))
 
 
 def two_sided_p(differences: np.ndarray) -> float:

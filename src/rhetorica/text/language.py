@@ -46,6 +46,8 @@ def _language(text: str) -> str:
     """CLD2 is quick and settles most posts; py3langid is slow and must agree to a doubtful refusal."""
     sure = _cld2(text, guess=False)
     words = text.split()
+    if sure == "en" and _SPANISH.isdisjoint(words):
+        return sure
     spanish_lead = len(_SPANISH.intersection(words)) - len(_ENGLISH.intersection(words))
     guess = _cld2(text, guess=True) if sure == "un" else sure
     nearest = "es" if spanish_lead + (guess == "es") / 2 > 0 else "en"
