@@ -35,7 +35,7 @@ def texts_of(data: Path, *names: str) -> pl.Series:
 def posts(
     texts: pl.Series, count: int, first: int = 0, authors: int | None = None, parts: int = 1
 ) -> pl.DataFrame:
-    """Distinct posts with authors, groups and times. Past the corpus's size, two added words set copies apart."""
+    """Distinct posts with authors, groups and times. Two added words set a text's copies apart."""
     random = np.random.default_rng(first)
     rows = np.arange(first, first + count)
     text = texts.gather(rows % len(texts))

@@ -149,14 +149,13 @@ def over_http(client: httpx.Client, command: str, source: Path) -> float | None:
 def every_interface(bench: Bench) -> None:
     """Seconds. Python and HTTP are warm; the command starts cold."""
     rows = []
-    for model, large in (("default", bench.large // 50), ("fast", bench.large)):
+    for model, large in (("default", bench.large // 100), ("fast", bench.large)):
         with bench.server(model) as client:
             for kind, count in (
                 ("tweets", 1),
                 ("tweets", 1000),
                 ("tweets", large),
-                ("forum", 1000),
-                ("forum", large // 10),
+                ("forum", large // 40),
             ):
                 source = bench.file(kind, count)
                 for command in COMMANDS if model == "fast" else COMMANDS[:3]:
@@ -225,7 +224,7 @@ def scaling(bench: Bench) -> None:
             }
         )
 
-    for model, count in (("default", bench.large // 25), ("fast", bench.large)):
+    for model, count in (("default", bench.large // 50), ("fast", bench.large)):
         add("one worker", "score", model, count, "--workers", 1)
         add("two workers", "score", model, count, "--workers", 2)
         with cluster(bench.work) as address:

@@ -6,6 +6,7 @@ import polars as pl
 
 from rhetorica.aggregate.intervals import wilson
 from rhetorica.aggregate.ledger import flagged
+from rhetorica.memory import detached
 from rhetorica.schema import AUTHOR, FOUNDATIONS
 from rhetorica.text.language import main_languages
 
@@ -99,6 +100,6 @@ def _authors_of(rows: pl.DataFrame, judge: Judge | None) -> pl.DataFrame:
 def author_table(parts: Iterable[pl.DataFrame], judge: Judge | None = None) -> pl.DataFrame:
     """Those to review come first, the likeliest at the top. `evidence_rows` are places in the input."""
     empty = pl.DataFrame(schema={**AUTHOR, "evidence_rows": pl.List(pl.Int64)})
-    table = pl.concat([empty, *(_authors_of(rows, judge) for rows in parts)])
+    table = pl.concat([empty, *(detached(_authors_of(rows, judge)) for rows in parts)])
     order = [pl.col("verdict") == "review", "spreader", "hate_rate_low", "author"]
     return table.sort(order, descending=[True, True, True, False], nulls_last=True)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from rhetorica.aggregate.ledger import NO_GROUP
+from rhetorica.memory import detached
 from rhetorica.schema import FOUNDATIONS
 from rhetorica.text.cleaning import words
 from rhetorica.text.stop_words import STOP_WORDS
@@ -34,11 +35,12 @@ def find_exemplars(
     samples, evidence = [], []
     for posts in batches:
         posts = posts.with_columns(pl.col("group").fill_null(NO_GROUP))
-        evidence.append(posts.filter(pl.col("row").is_in(list(evidence_rows))).select(_SHOWN))
+        evidence.append(detached(posts.filter(pl.col("row").is_in(list(evidence_rows))).select(_SHOWN)))
         rate = pl.col("group").replace_strict(rates, default=0.0, return_dtype=pl.Float64)
         posts = posts.filter(rate > 0, status="ok")
         drawn = posts.filter(pl.col("row").hash() % 2**20 < rate * 2**20)
-        samples.append(drawn.select("row", "group", pl.col("text").str.head(_TYPICAL_LENGTH[1]), "labels"))
+        opening = pl.col("text").str.head(_TYPICAL_LENGTH[1])
+        samples.append(detached(drawn.select("row", "group", opening, "labels")))
         readable = posts.filter(pl.col("text").str.len_bytes().is_between(*_TYPICAL_LENGTH))
         candidates = [
             readable.filter(pl.col("labels").list.contains(name)).select(
@@ -48,7 +50,7 @@ def find_exemplars(
         ]
         ranked = pl.concat([*typical, *candidates]).sort("strength", "row", descending=[True, False])
         distinct = ranked.unique(["group", "label", "text"], keep="first", maintain_order=True)
-        typical = [distinct.filter(pl.int_range(pl.len()).over("group", "label") < _TYPICAL_POSTS).rechunk()]
+        typical = [detached(distinct.filter(pl.int_range(pl.len()).over("group", "label") < _TYPICAL_POSTS))]
     return Exemplars(typical[0], _distinctive_phrases(pl.concat(samples)), pl.concat(evidence))
 
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 import numpy as np
 import polars as pl
 
+from rhetorica.memory import detached
 from rhetorica.schema import AUDITED
 
 # Keeps a chance for posts that the model is sure of: it may be sure and wrong.
@@ -27,7 +28,7 @@ def draw_sample(batches: Callable[[], Iterable[pl.DataFrame]], size: int, seed: 
         posts = posts.join(sizes, on="group", nulls_equal=True, maintain_order="left")
         posts = posts.with_columns(chance=(doubt + _LEAST_DOUBT).sqrt() * favour)
         posts = posts.with_columns(priority=pl.Series(random.random(len(posts))) / pl.col("chance"))
-        best = [pl.concat([*best, posts]).bottom_k(size + 1, by="priority")]
+        best = [detached(pl.concat([*best, posts]).bottom_k(size + 1, by="priority"))]
     ranked = best[0].sort("priority")
     cutoff = ranked["priority"][size] if len(ranked) > size else np.inf
     sample = ranked.head(size).with_columns(weight=1 / (pl.col("chance") * cutoff).clip(None, 1))

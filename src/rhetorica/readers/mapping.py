@@ -94,10 +94,10 @@ def _from_columns(records: Records, reading: Reading) -> Iterator[Columns]:
     chosen: dict[str, str | None] = {}
     while chunk := list(islice(records, _CHUNK_ROWS)):
         rows = [_fields(row) if dict in map(type, row.values()) else row for _, row in chunk]
-        earlier = len(headers)
+        header_count = len(headers)
         for names in dict.fromkeys(map(tuple, rows)):
             headers |= dict.fromkeys(names)
-        if len(headers) > earlier or not chosen:
+        if len(headers) > header_count or not chosen:
             # JSON may leave a field out for many records; a role once filled never changes.
             found = choose_columns(list(headers), lambda name: [row.get(name) for row in rows], reading)  # noqa: B023
             chosen = found | {role: name for role, name in chosen.items() if name or role not in POST}

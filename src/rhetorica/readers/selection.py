@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from rhetorica.errors import InputError
+from rhetorica.memory import detached
 from rhetorica.readers.context import BATCH_ROWS, Tally
 from rhetorica.readers.times import parse_times
 
@@ -71,6 +72,7 @@ def selected(batches: Iterable[pl.DataFrame], selection: Selection, tally: Tally
     def keep(posts: pl.DataFrame, reason: str, condition: pl.Expr | np.ndarray) -> pl.DataFrame:
         kept = posts.filter(condition)
         if dropped := len(posts) - len(kept):
+            kept = detached(kept)
             tally.kept -= dropped
             tally.skipped[reason] += dropped
         return kept

@@ -13,6 +13,7 @@ from rhetorica.aggregate.ledger import NO_GROUP
 from rhetorica.aggregate.validated import answer_of
 from rhetorica.bundle.seen import seen_texts
 from rhetorica.files import sha256, whole_file, write_text
+from rhetorica.memory import detached
 from rhetorica.progress import log
 from rhetorica.runs.study import Study
 from rhetorica.schema import AUDITED
@@ -85,7 +86,7 @@ class Coding:
                 "%d coded posts belong to another sample. They are kept, but not used.",
                 len(means) - len(coded),
             )
-        coded = pl.concat(batch.join(coded, on="row") for batch in posts).sort("row")
+        coded = pl.concat(detached(batch.join(coded, on="row")) for batch in posts).sort("row")
         trained = np.isin(text_fingerprints(coded["text"]), seen_texts([seen_in]))
         if trained.any():
             log.warning(

@@ -15,7 +15,7 @@ from rhetorica.runs.locking import locked
 
 FORMAT_VERSION = 1
 RUN, POSTS, NOTES = "run.json", "private/posts.parquet", "private/notes.json"
-_BATCH_ROWS = 32768
+_BATCH_ROWS = 16384
 
 
 def read_posts(path: Path, columns: list[str] | None = None) -> Iterator[pl.DataFrame]:
@@ -23,7 +23,7 @@ def read_posts(path: Path, columns: list[str] | None = None) -> Iterator[pl.Data
     import pyarrow.parquet as pq
 
     done = 0
-    with pq.ParquetFile(path, pre_buffer=False) as file:
+    with pq.ParquetFile(path, buffer_size=1 << 20, pre_buffer=False) as file:
         for batch in file.iter_batches(_BATCH_ROWS, columns=columns, use_threads=False):
             yield pl.DataFrame(batch).with_columns(row=pl.int_range(done, done + len(batch), dtype=pl.Int64))
             done += len(batch)
