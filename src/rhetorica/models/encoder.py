@@ -1,6 +1,7 @@
 """The transformer encoder."""
 
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -26,10 +27,12 @@ class Encoder:
 
     def logits(self, texts: pl.Series) -> np.ndarray:
         posts = self._reader.windows(texts)
+        windows = [window for post in posts for window in post]
+        return join_windows(self._window_logits(windows), np.array([len(post) for post in posts]))
+
+    def _window_logits(self, windows: list[list[int]]) -> np.ndarray:
         # One window a call: int8 scales are set by all that a call holds, and padding is waste.
-        rows = [
-            self._session.run(["output"], {"ids": np.array([window], np.int64)})[0]
-            for post in posts
-            for window in post
-        ]
-        return join_windows(np.concatenate(rows), np.array([len(post) for post in posts]))
+        return np.concatenate([self._run(np.array([window], np.int64)) for window in windows])
+
+    def _run(self, ids: np.ndarray) -> Any:
+        return self._session.run(["output"], {"ids": ids})[0]

@@ -112,7 +112,7 @@ def _from_columns(records: Records, reading: Reading) -> Iterator[Columns]:
 def _cell_text(value: Any) -> str | None:
     if value is None or value != value:
         return None
-    if isinstance(value, float | Decimal) and abs(value) < 2**53 and value % 1 == 0:
+    if isinstance(value, float | Decimal) and -(2**53) < value < 2**53 and value % 1 == 0:
         return str(int(value))
     if isinstance(value, bytes):
         return value.decode(errors="replace")
