@@ -37,9 +37,18 @@ class Tokens:
 
     @classmethod
     def of(cls, texts: pl.Series) -> "Tokens":
-        lists = split_words(texts)
-        lengths = lists.list.len().to_numpy()
-        flat = lists.filter(lengths > 0).explode().drop_nulls()
-        words = flat.unique(maintain_order=True)
-        codes = flat.cast(pl.Enum(words)).to_physical().to_numpy().astype(np.int64)
-        return cls(words.to_list(), codes, np.repeat(np.arange(len(texts)), lengths), len(texts))
+        # Splitting at spaces is cheap, so the slow patterns need only see each distinct chunk once.
+        chunks, chunk_codes, chunk_counts = _encoded(texts.str.split(" "))
+        words, word_codes, word_counts = _encoded(split_words(chunks))
+        sizes, starts = word_counts[chunk_codes], (np.cumsum(word_counts) - word_counts)[chunk_codes]
+        places = np.repeat(starts - (np.cumsum(sizes) - sizes), sizes) + np.arange(sizes.sum())
+        owners = np.repeat(np.repeat(np.arange(len(texts)), chunk_counts), sizes)
+        return cls(words.to_list(), word_codes[places], owners, len(texts))
+
+
+def _encoded(lists: pl.Series) -> tuple[pl.Series, np.ndarray, np.ndarray]:
+    """The distinct items, every item's place among them, and each list's length."""
+    lengths = lists.list.len().to_numpy().astype(np.int64)
+    items = lists.filter(lengths > 0).explode().drop_nulls()
+    distinct = items.unique(maintain_order=True)
+    return distinct, items.cast(pl.Enum(distinct)).to_physical().to_numpy().astype(np.int64), lengths
