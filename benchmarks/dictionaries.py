@@ -2,7 +2,8 @@
 
 import json
 import re
-import time
+import statistics
+import timeit
 from collections import Counter
 from importlib.resources import files
 
@@ -29,24 +30,19 @@ if __name__ == "__main__":
         if term.isalpha()
     )
     path.write_text("\n".join(["%", *(f"{place}\t{name}" for name, place in number.items()), "%", *entries]))
-    parse, matcher, as_list = liwc.load_token_parser(path)[0], Matcher(read_dictionary(path)), texts.to_list()
+    parse, words, as_list = liwc.load_token_parser(path)[0], read_dictionary(path), texts.to_list()
     counters = {
         "`liwc`": lambda: sum(
             Counter(name for word in re.findall(r"\w+", text.lower()) for name in parse(word)).total()
             for text in as_list
         ),
-        "Rhetorica": lambda: int(matcher.count(Tokens.of(texts)).sum()),
+        # A new matcher each time, so that it remembers no word.
+        "Rhetorica": lambda: int(Matcher(words).count(Tokens.of(texts)).sum()),
     }
     rows = []
     for name, count in counters.items():
-        start, matches = time.perf_counter(), count()
-        rows.append(
-            {
-                "Counter": name,
-                "Posts/s": f"{len(texts) / (time.perf_counter() - start):,.0f}",
-                "Matches": f"{matches:,}",
-            }
-        )
+        seconds = statistics.median(timeit.repeat(count, number=1, repeat=5))
+        rows.append({"Counter": name, "Posts/s": f"{len(texts) / seconds:,.0f}", "Matches": f"{count():,}"})
     print_table(f"Counting {len(texts):,} posts", rows)
 
     nrc = json.loads((files("nrclex") / "data/nrc_en.json").read_text())

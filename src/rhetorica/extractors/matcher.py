@@ -48,6 +48,8 @@ class Matcher:
 
         keys = (*self._words, *self._phrases, *self._seconds, *self._conditions)
         self._stem_lengths = sorted({len(key) - 1 for key in keys if key[-1] == "*"}, reverse=True)
+        self._shortest_stem = min(self._stem_lengths, default=0)
+        self._stem_openings = {key[: self._shortest_stem] for key in keys if key[-1] == "*"}
         self._known = set(keys)
         column = {name: place for place, name in enumerate(self.categories)}
         cells = [
@@ -66,17 +68,20 @@ class Matcher:
 
     def _keys(self, word: str) -> list[str]:
         """The patterns in use that fit a word, best first."""
-        stems = [word[:length] + "*" for length in self._stem_lengths if length <= len(word)]
-        return [key for key in (word, *stems) if key in self._known]
+        keys = [word] if word in self._known else []
+        if word[: self._shortest_stem] in self._stem_openings:
+            stems = (word[:length] + "*" for length in self._stem_lengths if length <= len(word))
+            keys += filter(self._known.__contains__, stems)
+        return keys
 
     def _word_facts(self, word: str) -> tuple[int, bool, bool, bool]:
         """Its entry; whether it can open a phrase, or come second in one; whether it has conditions."""
         keys = self._keys(word)
+        if not keys and not self._language:
+            return _NO_ENTRY, False, False, False
         entry = next((self._words[key] for key in keys if key in self._words), _NO_ENTRY)
         if entry == _NO_ENTRY and self._language:
             entry = self._words.get(lemma(word, self._language), _NO_ENTRY)
-        if not keys:
-            return entry, False, False, False
         opens, second, conditional = (
             any(key in table for key in keys) for table in (self._phrases, self._seconds, self._conditions)
         )
@@ -84,8 +89,9 @@ class Matcher:
 
     def count(self, tokens: Tokens) -> Any:
         """A sparse matrix with a row a text and a column a category."""
-        facts = np.array([self._look_up(word) for word in tokens.words], np.int64).reshape(-1, 4)
-        entries, opens, second, conditional = (column[tokens.codes] for column in facts.T)
+        facts = np.array([self._look_up(word) for word in tokens.words], np.int32).reshape(-1, 4)
+        entries = facts[:, 0][tokens.codes]
+        opens, second, conditional = (column.astype(bool)[tokens.codes] for column in facts.T[1:])
         plain = entries.copy()
         used_until = 0
         for start in np.flatnonzero(opens[:-1] & second[1:]).tolist():

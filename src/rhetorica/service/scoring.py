@@ -21,7 +21,7 @@ class Post(BaseModel):
     text: str | None
     id: str | int | None = None
     author: str | int | None = None
-    time: str | float | None = None
+    time: str | int | float | None = None
     group: str | int | None = None
     repost: bool | None = False
 

@@ -40,15 +40,20 @@ class Tokens:
         # Splitting at spaces is cheap, so the slow patterns need only see each distinct chunk once.
         chunks, chunk_codes, chunk_counts = _encoded(texts.str.split(" "))
         words, word_codes, word_counts = _encoded(split_words(chunks))
-        sizes, starts = word_counts[chunk_codes], (np.cumsum(word_counts) - word_counts)[chunk_codes]
-        places = np.repeat(starts - (np.cumsum(sizes) - sizes), sizes) + np.arange(sizes.sum())
-        owners = np.repeat(np.repeat(np.arange(len(texts)), chunk_counts), sizes)
+        starts = np.cumsum(word_counts, dtype=np.int32) - word_counts
+        sizes = word_counts[chunk_codes]
+        ends = np.zeros(len(sizes) + 1, np.int32)
+        np.cumsum(sizes, out=ends[1:])
+        places = np.repeat(starts[chunk_codes] - ends[:-1], sizes)
+        places += np.arange(len(places), dtype=np.int32)
+        lengths = np.diff(ends[np.cumsum(chunk_counts)], prepend=0)
+        owners = np.repeat(np.arange(len(texts), dtype=np.int32), lengths)
         return cls(words.to_list(), word_codes[places], owners, len(texts))
 
 
 def _encoded(lists: pl.Series) -> tuple[pl.Series, np.ndarray, np.ndarray]:
     """The distinct items, every item's place among them, and each list's length."""
-    lengths = lists.list.len().to_numpy().astype(np.int64)
-    items = lists.filter(lengths > 0).explode().drop_nulls()
-    distinct = items.unique(maintain_order=True)
-    return distinct, items.cast(pl.Enum(distinct)).to_physical().to_numpy().astype(np.int64), lengths
+    lengths = lists.list.len().to_numpy().astype(np.int32)
+    distinct = pl.Categories.random()
+    items = lists.filter(lengths > 0).explode().drop_nulls().cast(pl.Categorical(distinct))
+    return distinct.to_series().fill_null(""), items.to_physical().to_numpy(), lengths
