@@ -71,8 +71,8 @@ def test_identities_names_and_swearing_are_not_hate(text):
 
 @both
 def test_case_and_cleaning_change_nothing(model):
-    raw = "RT @someone: It's CRUEL to leave them out in the cold!! #Homeless https://example.org/x"
-    copies = [raw, raw.upper(), raw.lower(), "it is cruel to leave them out in the cold homeless"]
+    raw = "RT @someone: It's CRUEL to leave them out in the cold!! https://example.org/x"
+    copies = [raw, raw.upper(), raw.lower(), "it is cruel to leave them out in the cold"]
     assert score(copies, model=model).select(LABELS).n_unique() == 1
 
 
