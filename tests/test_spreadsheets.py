@@ -95,6 +95,7 @@ def test_the_option_settles_an_ambiguous_order(tmp_path):
         ("time,text\n10:30,a\n", "not a time"),
         ("id,body,message\n1,one thing,another\n", "'body', 'message'.*--text"),
         ("", "file is empty"),
+        ("id,text\n1,a line\nthat was broken\n", "line 3.*1 cells"),
         ("id,score\n1,2\n", "no text column.*--text"),
         ('id,text\n1,fine\n2,"open\n3,more\n', "line 3.*quote"),
         ("id,text\n1,one, two\n", "line 2.*3 cells"),
@@ -124,6 +125,15 @@ def test_plain_text_is_a_post_a_line_even_with_commas_and_header_words(tmp_path)
 def test_spaces_after_separators_are_dropped_only_if_the_header_has_them(tmp_path):
     assert read(tmp_path, 'id, text\n1, "One, two"\n')["text"][0] == "One, two"
     assert read(tmp_path, "id,text\n1, as typed\n")["text"][0] == " as typed"
+
+
+def test_a_missing_cell_is_an_empty_post(tmp_path):
+    assert read(tmp_path, "id,text\n1,hello\n2\n3,\n")["text"].to_list() == ["hello", "", ""]
+
+
+def test_a_table_of_submissions_keeps_its_titles(tmp_path):
+    posts = read(tmp_path, "title,selftext,date\nHeading,Body,2024-03-14 09:05\n")
+    assert posts.select("text", "time").rows() == [("Heading\n\nBody", EXPECTED[0][2])]
 
 
 def test_a_lone_text_column_keeps_its_commas(tmp_path):

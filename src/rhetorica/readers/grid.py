@@ -68,7 +68,9 @@ def records_under_header(rows: Rows, reading: Reading) -> Records:
 def _fits(cells: Sequence[Any], line: int, width: int, needed: int, reading: Reading) -> bool:
     if not _filled(cells):
         return False
-    if len(cells) < needed or _filled(cells[width:]):
+    # A row that stops before its text is an empty post, unless it reads like the rest of a broken line.
+    is_fragment = len(cells) < needed and len(str(cells[0]).split()) > 1
+    if is_fragment or _filled(cells[width:]):
         cause = f"this row has {len(cells)} cells, and the header has {width}"
         reading.damaged(cause, line, "Put quotes round any cell that holds a separator or line break")
         return False

@@ -77,11 +77,12 @@ def _fields(record: Record) -> Record:
 
 
 def _overrides(record: Record, post: Post, reading: Reading) -> dict[str, str | None]:
-    """The columns that the user named, and a group column added to an export that has none."""
+    """The columns that the user named, and a usual group or time column where the producer gives none."""
     overrides = named_columns(list(_fields(record)), reading)
     plain = [name for name, value in record.items() if type(value) is str]
-    if post.group is None and (added := usual_column("group", plain)):
-        overrides.setdefault("group", added[0])
+    for role in ("group", "time"):
+        if getattr(post, role) is None and (added := usual_column(role, plain)):
+            overrides.setdefault(role, added[0])
     return overrides
 
 

@@ -5,7 +5,8 @@ from rhetorica.readers.records import Platform, Post, Record
 
 
 def _recognises(record: Record) -> bool:
-    return "created_utc" in record and "text" not in record and ("body" in record or "title" in record)
+    dated = "created_utc" in record and ("body" in record or "title" in record)
+    return "text" not in record and (dated or {"title", "selftext"} <= record.keys())
 
 
 def _post(record: Record) -> Post:
