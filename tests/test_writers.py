@@ -26,7 +26,7 @@ posts = st.lists(st.tuples(names, names, times, names, texts, st.booleans()), mi
 @example(
     rows=[
         ("1234567890123456789", "007", None, None, text, False)
-        for text in ("<r>x</r>", "_x000D_", "a\r\nb", "")
+        for text in ("<r>x</r>", "_x000D_", "a\r\nb", "", "'=")
     ]
 )
 def test_posts_come_back_as_they_were_written(tmp_path_factory, suffix, rows):

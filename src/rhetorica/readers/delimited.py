@@ -33,7 +33,7 @@ def read_delimited(reading: Reading, any_header: bool = False) -> Records:
     cells = max((line.split(separator) for line in sample), key=lambda row: recognised(row, reading))
     padded = len(cells) > 1 and all(cell.startswith(" ") for cell in cells[1:])
     rows = _rows(reading, encoding, separator, padded)
-    return records_under_header(islice(rows, 1 if declared else 0, None), reading)
+    return records_under_header(islice(rows, 1 if declared else 0, None), reading, may_be_guarded=True)
 
 
 def _separator(sample: list[str], reading: Reading, is_table: bool) -> str | None:

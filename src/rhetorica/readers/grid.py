@@ -30,7 +30,7 @@ def _header_place(top: list[Sequence[Any]], reading: Reading) -> int:
     return best if trusted or lone_column else first_wide
 
 
-def records_under_header(rows: Rows, reading: Reading) -> Records:
+def records_under_header(rows: Rows, reading: Reading, may_be_guarded: bool = False) -> Records:
     rows = (row for row in rows if len(row[1]) == 1 or any(row[1]) or _filled(row[1]))
     top = list(islice(rows, HEADER_ROWS))
     if not any(_filled(cells) for _, cells in top):
@@ -54,8 +54,8 @@ def records_under_header(rows: Rows, reading: Reading) -> Records:
     width = len(names)
     text = usual_column("text", names)
     needed = names.index(text[0]) + 1 if text else 1
-    # Our own files put a quote before cells that a spreadsheet would run.
-    ours = tuple(map(folded, names[: len(POST)])) == tuple(POST)
+    # Our own CSV files put a quote before cells that a spreadsheet would run.
+    ours = may_be_guarded and tuple(map(folded, names[: len(POST)])) == tuple(POST)
     for line, cells in chain(top[place + 1 :], rows):
         if len(cells) != width and not _fits(cells, line, width, needed, reading):
             continue
