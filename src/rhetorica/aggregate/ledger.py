@@ -22,11 +22,11 @@ def flagged(label: str) -> pl.Expr:
 class Ledger:
     """Rows gathered by author (a post with none stands alone), and by wording."""
 
-    def __init__(self, scratch: Path | None = None, keep: Iterable[str] = ()) -> None:
+    def __init__(self, scratch: Path | None = None, keep_text: bool = False) -> None:
         self.by_author, self.by_wording = Buckets(scratch), Buckets(scratch)
         self._rows = 0
         self.days: Counter[int] = Counter()
-        self._keep = [name for name in keep if name not in AUDITED]
+        self._keep = ["text"] if keep_text else []
 
     def recording(self, batches: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
         for posts in batches:

@@ -11,7 +11,6 @@ from rhetorica.bundle.manifest import POST_MODEL, find_model, read_manifest
 from rhetorica.errors import InputError
 from rhetorica.models.loading import AUTHOR_RECIPES, load_author_model
 from rhetorica.progress import log
-from rhetorica.schema import LABELS
 from rhetorica.text.language import main_languages
 
 
@@ -58,7 +57,7 @@ class Profiler:
         return pl.concat(verdicts)
 
     def authors(self, scored: Iterable[pl.DataFrame], scratch: Path | None = None) -> pl.DataFrame:
-        with Ledger(scratch, keep=("text", *LABELS) if self._models else ()) as ledger:
+        with Ledger(scratch, keep_text=bool(self._models)) as ledger:
             posts = sum(len(batch) for batch in ledger.recording(scored))
             table = author_table(ledger.by_author.parts(), self._judge if self._models else None)
         if table.is_empty():

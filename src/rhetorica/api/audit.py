@@ -1,17 +1,16 @@
 """Validating a study on its own posts."""
 
-from collections.abc import Iterator, Sequence
-from os import PathLike
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import polars as pl
 
 from rhetorica.aggregate.correction import FEWEST_OWN_ROWS
 from rhetorica.aggregate.ledger import Ledger
 from rhetorica.aggregate.sampling import draw_sample
 from rhetorica.api.analysis import publish
+from rhetorica.api.evaluation import Files, as_paths
 from rhetorica.bundle.seen import seen_texts
 from rhetorica.errors import InputError
 from rhetorica.evaluation.sheets import SHEET_CHARACTERS, read_sheet
@@ -21,7 +20,7 @@ from rhetorica.report.pages import render
 from rhetorica.runs.coding import Coding
 from rhetorica.runs.study import Study
 from rhetorica.schema import AUDITED
-from rhetorica.text.fingerprints import text_fingerprints
+from rhetorica.text.fingerprints import is_among
 from rhetorica.writers.tables import write_table, writer_for
 
 
@@ -59,23 +58,24 @@ def _candidates(study: Study) -> Iterator[pl.DataFrame]:
     seen = seen_texts([study.private])
     for posts in study.posts(["id", "group", "text", "status", *AUDITED]):
         posts = posts.filter(status="ok")
-        yield posts.filter(~np.isin(text_fingerprints(posts["text"]), seen)) if len(seen) else posts
+        yield posts.filter(~is_among(posts["text"], seen))
 
 
-def apply(study: str | Path, sheets: str | Path | Sequence[str | Path] = ()) -> dict[str, Any]:
+def apply(study: str | Path, sheets: Files = ()) -> dict[str, Any]:
     """Add a sheet a coder to the answers already kept, and correct the study by them all.
 
     A coder is known by the sheet's file name. Returns the coders' agreement and the model's accuracy.
     """
-    paths = [Path(sheets)] if isinstance(sheets, str | PathLike) else [Path(sheet) for sheet in sheets]
+    paths = as_paths(sheets)
     folder = Study(study)
     with folder.editing():
         coding, run = Coding(folder), folder.run()
-        if not coding.samples():
+        samples = coding.samples()
+        if not samples:
             raise InputError(
                 "this study has no audit sample", "Draw one with `rhetorica audit sample`.", study
             )
-        sampled = pl.concat(coding.samples()).unique("row", maintain_order=True)
+        sampled = pl.concat(samples).unique("row", maintain_order=True)
         coders = [path.stem for path in paths]
         if len(set(coders)) < len(coders):
             coders = [f"{path.resolve().parent.name}/{path.name}" for path in paths]

@@ -35,14 +35,17 @@ def auc(gold: np.ndarray, probabilities: np.ndarray, weights: np.ndarray) -> np.
     return ratio((positives * (below[:, left] + below[:, right])).sum(1) / 2, positives.sum(1) * below[:, -1])
 
 
+def calibration_bins(probabilities: np.ndarray) -> np.ndarray:
+    return np.asarray(np.minimum((probabilities * _CALIBRATION_BINS).astype(int), _CALIBRATION_BINS - 1))
+
+
 def binary_scores(
     gold: np.ndarray, flags: np.ndarray, probabilities: np.ndarray, weights: np.ndarray
 ) -> Scores:
     cells = np.stack([gold & flags, ~gold & flags, gold & ~flags, ~gold & ~flags], 1)
     hits, false_alarms, misses, rejections = (weights @ cells).T
     total, errors = weights.sum(1), false_alarms + misses
-    bins = np.minimum((probabilities * _CALIBRATION_BINS).astype(int), _CALIBRATION_BINS - 1)
-    gaps = np.eye(_CALIBRATION_BINS)[bins] * (probabilities - gold)[:, None]
+    gaps = np.eye(_CALIBRATION_BINS)[calibration_bins(probabilities)] * (probabilities - gold)[:, None]
     f1, negative_f1 = ratio(2 * hits, 2 * hits + errors), ratio(2 * rejections, 2 * rejections + errors)
     return {
         "accuracy": ratio(hits + rejections, total),

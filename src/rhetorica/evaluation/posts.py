@@ -14,7 +14,7 @@ from rhetorica.evaluation.tasks import Outcome
 from rhetorica.progress import log
 from rhetorica.schema import LABELS
 from rhetorica.scoring.scorer import Scorer
-from rhetorica.text.fingerprints import text_fingerprints
+from rhetorica.text.fingerprints import is_among
 
 HEADLINES = (
     "single_label.accuracy",
@@ -62,7 +62,7 @@ def _checked_scores(scorer: Scorer, corpus: Corpus) -> pl.DataFrame:
     if not set(corpus.labels) & set(scorer.labels):
         cause = f"its labels ({', '.join(corpus.labels) or 'none'}) are not among the model's"
         raise InputError(cause, "Name the label column with --label, or choose another --model.", corpus.path)
-    if shared := int(np.isin(text_fingerprints(corpus.rows["text"]), seen_texts(scorer.folders)).sum()):
+    if shared := int(is_among(corpus.rows["text"], seen_texts(scorer.folders)).sum()):
         log.warning(
             "%s: %d texts were in the model's training or dev rows, which flatters it.", corpus.name, shared
         )

@@ -5,14 +5,19 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from rhetorica.evaluation.metrics import Scores, binary_scores, class_scores, mean_of_defined
+from rhetorica.evaluation.metrics import (
+    Scores,
+    binary_scores,
+    calibration_bins,
+    class_scores,
+    mean_of_defined,
+)
 from rhetorica.schema import CLASS_COLUMNS, CLASS_NAMES, FOUNDATIONS, POLES, POLES_OF
 
 _FOLDED_CLASSES = (*FOUNDATIONS, "non_moral")
 _FOLD = {pole: foundation for foundation, poles in POLES_OF.items() for pole in poles} | {
     "non-moral": "non_moral"
 }
-_RELIABILITY_BINS = 10
 
 
 class Outcome:
@@ -79,7 +84,7 @@ class Outcome:
                 "gold_by_predicted": matrix.tolist(),
             }
         for label, (rows, gold, flags, probabilities) in self._binary.items():
-            bins = np.minimum((probabilities * _RELIABILITY_BINS).astype(int), _RELIABILITY_BINS - 1)
+            bins = calibration_bins(probabilities)
             found[f"labels.{label}.rows"] = len(rows)
             found[f"labels.{label}.positives"] = int(gold.sum())
             found[f"labels.{label}.confusion"] = (

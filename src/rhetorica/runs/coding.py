@@ -6,7 +6,6 @@ import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
-import numpy as np
 import polars as pl
 
 from rhetorica.aggregate.ledger import NO_GROUP
@@ -17,7 +16,7 @@ from rhetorica.memory import detached
 from rhetorica.progress import log
 from rhetorica.runs.study import Study
 from rhetorica.schema import AUDITED
-from rhetorica.text.fingerprints import text_fingerprints
+from rhetorica.text.fingerprints import is_among
 
 # coder -> a post's row -> label -> 0 or 1
 Answers = dict[str, dict[str, dict[str, int]]]
@@ -87,7 +86,7 @@ class Coding:
                 len(means) - len(coded),
             )
         coded = pl.concat(detached(batch.join(coded, on="row")) for batch in posts).sort("row")
-        trained = np.isin(text_fingerprints(coded["text"]), seen_texts([seen_in]))
+        trained = is_among(coded["text"], seen_texts([seen_in]))
         if trained.any():
             log.warning(
                 "%d coded posts were used to train this model, so they do not validate it.", trained.sum()

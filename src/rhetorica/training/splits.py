@@ -8,7 +8,7 @@ import polars as pl
 
 from rhetorica.evaluation.corpus import Corpus
 from rhetorica.progress import log
-from rhetorica.text.fingerprints import text_fingerprints
+from rhetorica.text.fingerprints import is_among, text_fingerprints
 
 _DEV_SHARE = 0.15
 
@@ -26,7 +26,7 @@ def without_shared_texts(train: Sequence[Corpus], held_out: Sequence[Corpus]) ->
     held = np.concatenate([text_fingerprints(corpus.rows["text"]) for corpus in held_out])
     kept = []
     for corpus in train:
-        shared = np.isin(text_fingerprints(corpus.rows["text"]), held)
+        shared = is_among(corpus.rows["text"], held)
         if shared.any():
             log.warning(
                 "%s: %d of %d texts are shared with the dev or test rows, and are left out of training.",
