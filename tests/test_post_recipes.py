@@ -75,20 +75,31 @@ def test_training_resumes_to_the_same_weights(corpus, tiny_bert, tmp_path, monke
         return (tmp_path / name / "model.onnx").read_bytes()
 
     whole = job("whole")
-    loss, calls = fitting.masked_loss, []
+    pad, calls = fitting.pad, []
 
     def interrupted(*arguments):
         calls.append(1)
         if len(calls) == 9:
             raise KeyboardInterrupt
-        return loss(*arguments)
+        return pad(*arguments)
 
     monkeypatch.setattr(fitting, "CHECKPOINT_SECONDS", 0)
-    monkeypatch.setattr(fitting, "masked_loss", interrupted)
+    monkeypatch.setattr(fitting, "pad", interrupted)
     with pytest.raises(KeyboardInterrupt):
         job("resumed")
     assert not (tmp_path / "resumed").exists()
     assert job("resumed") == whole and len(calls) == 13
+
+
+@pytest.mark.parametrize("rate", [0, 0.1, 0.5])
+def test_dropout_on_a_processor_keeps_the_networks_own_rate(rate):
+    import torch
+
+    from rhetorica.training.hardware import use_pooled_dropout
+
+    network = torch.nn.Sequential(torch.nn.Dropout(rate))
+    use_pooled_dropout(network)
+    assert (network(torch.ones(100_000)) == 0).float().mean() == pytest.approx(rate, abs=0.01)
 
 
 def test_a_label_that_a_corpus_lacks_is_masked():

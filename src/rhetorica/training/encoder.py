@@ -69,7 +69,7 @@ def train_encoder(
     schedule = Schedule(epochs, rate, batch_size, seed)
     fit(network, reader, gather(job.train, reader, teachers), schedule, job.checkpoint)
 
-    _save(network, tokenizer, folder)
+    save_encoder(network, tokenizer, folder)
     options = {"encoder": Path(encoder).name if Path(encoder).exists() else encoder, **vars(schedule)}
     manifest = msgspec.structs.replace(manifest, labels=labels, options=options)
     finish(folder, manifest, job, reference_logits(network, reader))
@@ -96,7 +96,7 @@ def _restore(folder: Path) -> tuple[EncoderNetwork, Tokenizer]:
     return network, Tokenizer.from_file(str(folder / TOKENIZER))
 
 
-def _save(network: EncoderNetwork, tokenizer: Tokenizer, folder: Path) -> None:
+def save_encoder(network: EncoderNetwork, tokenizer: Tokenizer, folder: Path) -> None:
     tokenizer.save(str(folder / TOKENIZER), pretty=False)
     (folder / _ARCHITECTURE).write_text(network.encoder.config.to_json_string())
     compact = EncoderNetwork(export.quantised(network.encoder))

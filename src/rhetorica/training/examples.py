@@ -12,9 +12,6 @@ from rhetorica.schema import LABELS, REFERENCE_HATE_RATE
 from rhetorica.text.subwords import SubwordReader
 from rhetorica.training.fitting import Examples
 
-# Beside much larger corpora, one this small is seen twice an epoch.
-_SMALL_SHARE = 0.06
-
 Teacher = Callable[[pl.Series], np.ndarray]
 
 
@@ -28,15 +25,17 @@ def hate_offset(corpus: Corpus) -> float:
     return math.log(rate / (1 - rate) * (1 - REFERENCE_HATE_RATE) / REFERENCE_HATE_RATE)
 
 
+def original_texts(corpus: Corpus) -> pl.Series:
+    texts = corpus.rows["text"]
+    return corpus.rows["raw_text"].fill_null(texts).alias("text") if "raw_text" in corpus.rows else texts
+
+
 def gather(corpora: Sequence[Corpus], reader: SubwordReader, teacher: Teacher | None) -> Examples:
     """A teacher, if given, supplies every label that a row lacks."""
-    total = sum(len(corpus.rows) for corpus in corpora)
     ids: list[list[int]] = []
     targets, offsets = [], []
     for corpus in corpora:
-        texts = corpus.rows["text"]
-        if "raw_text" in corpus.rows:
-            texts = corpus.rows["raw_text"].fill_null(texts)
+        texts = original_texts(corpus)
         known = corpus.rows.select(LABELS).to_numpy()
         offset = np.where(corpus.rows["hate"].is_null(), 0, hate_offset(corpus))
         if teacher:
@@ -44,7 +43,6 @@ def gather(corpora: Sequence[Corpus], reader: SubwordReader, teacher: Teacher | 
             known = np.where(np.isnan(known), teacher(texts), known)
         tokens = reader.ids(texts)
         usable = np.flatnonzero(~np.isnan(known).all(1) & np.array([bool(row) for row in tokens]))
-        usable = np.tile(usable, 2 if len(texts) < _SMALL_SHARE * total else 1)
         ids += [tokens[row] for row in usable]
         targets.append(known[usable])
         offsets.append(offset[usable])

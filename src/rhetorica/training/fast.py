@@ -6,6 +6,7 @@ from pathlib import Path
 
 import msgspec
 import torch
+from tokenizers import Tokenizer
 from torch import Tensor, nn
 
 from rhetorica.bundle.manifest import Manifest
@@ -30,7 +31,7 @@ class ConvolutionNetwork(nn.Module):
         centred = pretrained - pretrained.mean(0)
         strongest = centred @ torch.linalg.eigh(centred.T @ centred).eigenvectors[:, -_WIDTH:]
         self.embedding: nn.Module = embedding_of(0.3 * strongest / strongest.std())
-        self.dropout = nn.Dropout()
+        self.dropout = nn.Dropout(0.1)
         self.filters = nn.Linear(3 * strongest.shape[1], _FILTERS)
         self.hidden = nn.Linear(_FILTERS + strongest.shape[1], _FILTERS // 2)
         self.head = nn.Linear(_FILTERS // 2, len(LABELS))
@@ -78,6 +79,12 @@ def train_fast(
     reader, schedule = SubwordReader(tokenizer), Schedule(epochs, learning_rate, batch_size, seed)
     fit(network, reader, gather(job.train, reader, teachers), schedule, job.checkpoint)
 
+    save_convolution(network, tokenizer, folder)
+    manifest = msgspec.structs.replace(manifest, labels=labels, options=vars(schedule))
+    finish(folder, manifest, job, reference_logits(network, reader))
+
+
+def save_convolution(network: ConvolutionNetwork, tokenizer: Tokenizer, folder: Path) -> None:
     compact = copy.deepcopy(network)
     assert isinstance(network.embedding, nn.Embedding)
     compact.embedding = Int8Embedding(network.embedding)
@@ -88,5 +95,3 @@ def train_fast(
         compact, {"ids": torch.arange(4, 14).view(2, 5)}, {"ids": {0: "posts", 1: "tokens"}}, folder / NETWORK
     )
     tokenizer.save(str(folder / TOKENIZER), pretty=False)
-    manifest = msgspec.structs.replace(manifest, labels=labels, options=vars(schedule))
-    finish(folder, manifest, job, reference_logits(network, reader))

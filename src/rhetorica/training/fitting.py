@@ -2,6 +2,7 @@
 
 import hashlib
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -75,7 +76,12 @@ def _fingerprint(network: nn.Module, examples: Examples, schedule: Schedule) -> 
 
 
 def fit(
-    network: nn.Module, reader: SubwordReader, examples: Examples, schedule: Schedule, checkpoint: Path
+    network: nn.Module,
+    reader: SubwordReader,
+    examples: Examples,
+    schedule: Schedule,
+    checkpoint: Path,
+    loss_of: Callable[[Tensor, Tensor], Tensor] = masked_loss,
 ) -> None:
     """Train in place, carrying on from `checkpoint` if it belongs to this very job."""
     job = _fingerprint(network, examples, schedule)
@@ -83,6 +89,7 @@ def fit(
     if device.type == "cpu":
         use_pooled_dropout(network)
     network.to(device).train()
+    reseed = torch.cuda.manual_seed if device.type == "cuda" else torch.default_generator.manual_seed
     trainable = [weights for weights in network.parameters() if weights.requires_grad]
     optimiser = torch.optim.AdamW(trainable, schedule.learning_rate, betas=(0.9, 0.98), fused=True)
     per_epoch = -(-len(examples.ids) // schedule.batch_size)
@@ -103,7 +110,7 @@ def fit(
         with whole_file(checkpoint) as path:
             torch.save({**state, "job": job, "step": step}, path)
 
-    targets = torch.tensor(examples.targets, device=device)
+    targets = torch.tensor(examples.targets)
     offsets = torch.zeros_like(targets)
     offsets[:, HATE] = torch.tensor(examples.hate_offsets)
     saved_at = time.monotonic()
@@ -113,12 +120,14 @@ def fit(
             ids = [reader.marked(row) for row in _surround_some(examples, random)]
             batches = length_batches(np.array([len(row) for row in ids]), schedule.batch_size, random)
             for rows in batches[step % per_epoch :]:
-                torch.default_generator.manual_seed(schedule.seed * total + step)
+                reseed(schedule.seed * total + step)
                 ramp = min((step + 1) / (0.05 * total), (total - step) / (0.95 * total), 1)
                 optimiser.param_groups[0]["lr"] = schedule.learning_rate * ramp
+                # Copied before the forward pass, since a copy waits for the GPU to fall idle.
+                offset, target = offsets[rows].to(device), targets[rows].to(device)
                 with mixed_precision(device):
                     logits = network(*pad([ids[row] for row in rows], device))
-                loss = masked_loss(logits.float() + offsets[rows], targets[rows])
+                loss = loss_of(logits.float() + offset, target)
                 torch.autograd.backward(loss)
                 nn.utils.clip_grad_norm_(trainable, 1.0, foreach=True)
                 optimiser.step()

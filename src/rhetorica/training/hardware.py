@@ -2,6 +2,7 @@
 
 import ctypes
 import platform
+from functools import cache
 
 import torch
 from torch import Tensor, nn
@@ -43,11 +44,12 @@ class _PooledDropout(nn.Module):
         return values * self.masks[start : start + values.numel()].view(values.shape)
 
 
-def use_pooled_dropout(network: nn.Module, rate: float = 0.1) -> None:
-    masks = (torch.rand(1 << 22) >= rate) / (1 - rate)
+def use_pooled_dropout(network: nn.Module) -> None:
+    masks = cache(lambda rate: (torch.rand(1 << 22) >= rate) / (1 - rate))
     for parent in list(network.modules()):
         for name, child in parent.named_children():
-            if isinstance(child, nn.Dropout):
+            if isinstance(child, nn.Dropout) and child.p:
                 # Attention reads only `p`; its dropout would rule out the fused kernel.
                 inside_attention = "Attention" in type(parent).__name__
-                setattr(parent, name, nn.Dropout(0) if inside_attention else _PooledDropout(masks, rate))
+                pooled = nn.Dropout(0) if inside_attention else _PooledDropout(masks(child.p), child.p)
+                setattr(parent, name, pooled)

@@ -58,7 +58,7 @@ def prepare(
         raise InputError("every training text is shared with the dev or test rows", "Give separate files.")
     output = output.resolve()
     output.parent.mkdir(parents=True, exist_ok=True)
-    sources = [_source(corpus, terms) for corpus in corpora]
+    sources = [data_source(corpus, terms) for corpus in corpora]
     checkpoint = output.with_name(f"{output.name}.checkpoint")
     return Job(
         corpora, dev_corpora, test_corpora, sources, list(languages or _languages(corpora)), checkpoint
@@ -72,7 +72,7 @@ def _languages(corpora: Sequence[Corpus]) -> list[str]:
     return [language for language, count in found.most_common() if 10 * count >= found.total()] or ["en"]
 
 
-def _source(corpus: Corpus, terms: str | Path | None) -> DataSource:
+def data_source(corpus: Corpus, terms: str | Path | None) -> DataSource:
     try:
         credits = tomllib.loads(Path(terms).read_text("utf-8")).get(corpus.name, {}) if terms else {}
         return DataSource(corpus.name, len(corpus.rows), sha256(corpus.path), **credits)

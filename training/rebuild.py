@@ -1,0 +1,88 @@
+"""Rebuild the shipped models. With no step named, all run in order; training resumes from its checkpoint."""
+
+import argparse
+import logging
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import corpora
+import numpy as np
+import polars as pl
+import safetensors.torch
+import shipping
+import students
+import teachers
+import transfer
+from tokenizers import Tokenizer
+
+from rhetorica.bundle.manifest import BUILT_IN
+from rhetorica.files import whole_file
+from rhetorica.progress import log
+from rhetorica.text.subwords import SubwordReader
+
+
+def file_of(work: Path, name: str, suffix: str) -> Path:
+    return work / f"{name.replace('/', '-')}.{suffix}"
+
+
+def write_texts(language: str, rows: corpora.Corpora, work: Path) -> None:
+    with whole_file(file_of(work, language, "parquet")) as path:
+        transfer.transfer_texts(rows, language).write_parquet(path)
+
+
+def train_teacher(name: str, rows: corpora.Corpora, work: Path) -> None:
+    teacher = teachers.TEACHERS[name]
+    network, reader = teachers.trained(teacher, rows, file_of(work, name, "checkpoint"))
+    teachers.report_dev(network, reader, rows.of(*teacher.languages))
+    for language in teacher.languages:
+        texts = pl.read_parquet(file_of(work, language, "parquet"))["text"]
+        np.save(file_of(work, f"{language}/{name}", "npy"), teachers.logits_of(network, reader, texts))
+
+
+def read_lessons(language: str, work: Path) -> pl.DataFrame:
+    names = [name for name, teacher in teachers.TEACHERS.items() if language in teacher.languages]
+    logits = np.mean([np.load(file_of(work, f"{language}/{name}", "npy")) for name in names], 0)
+    return pl.read_parquet(file_of(work, language, "parquet")).with_columns(logits=logits)
+
+
+def train_student(name: str, rows: corpora.Corpora, work: Path) -> None:
+    student = students.STUDENTS[name]
+    network, tokenizer = students.untrained(student, rows)
+    reader = SubwordReader(tokenizer)
+    lessons = {language: read_lessons(language, work) for language in student.shares}
+    students.teach(student, network, reader, lessons, file_of(work, name, "checkpoint"))
+    safetensors.torch.save_file(network.state_dict(), file_of(work, name, "safetensors"))
+    tokenizer.save(str(file_of(work, name, "json")))
+    teachers.report_dev(network, reader, rows.of(*student.languages))
+
+
+def ship_student(name: str, rows: corpora.Corpora, work: Path) -> None:
+    student = students.STUDENTS[name]
+    network, _ = students.untrained(student, rows)
+    network.load_state_dict(safetensors.torch.load_file(file_of(work, name, "safetensors")))
+    tokenizer = Tokenizer.from_file(str(file_of(work, name, "json")))
+    shipping.ship(student, network.eval(), tokenizer, rows, BUILT_IN / name)
+
+
+STEPS: dict[str, Callable[[corpora.Corpora, Path], None]] = {
+    **{f"texts:{language}": partial(write_texts, language) for language in ("en", "es")},
+    **{f"teacher:{name}": partial(train_teacher, name) for name in teachers.TEACHERS},
+    **{f"student:{name}": partial(train_student, name) for name in students.STUDENTS},
+    **{f"ship:{name}": partial(ship_student, name) for name in students.STUDENTS},
+}
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="holds moral/<corpus>/ and hate/<corpus>/")
+    parser.add_argument("--steps", nargs="+", choices=STEPS, default=list(STEPS))
+    parser.add_argument("--translations", type=Path, help="DynaHate rows in Spanish, as `id` and `text`")
+    parser.add_argument("--work", type=Path, default=Path("build/models"), help="default: build/models")
+    options = parser.parse_args()
+    logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%X")
+    log.setLevel(logging.INFO)
+    options.work.mkdir(parents=True, exist_ok=True)
+    loaded = corpora.load(options.data, options.translations)
+    for step in options.steps:
+        log.info("Step %s.", step)
+        STEPS[step](loaded, options.work)

@@ -1,0 +1,42 @@
+"""From a trained student to a calibrated int8 model in the package."""
+
+from pathlib import Path
+
+from corpora import HERE, Corpora
+from students import Student
+from tokenizers import Tokenizer
+from torch import nn
+
+from rhetorica.bundle.manifest import Manifest, read_manifest, write_manifest
+from rhetorica.bundle.seen import SEEN_TEXTS
+from rhetorica.files import whole_folder
+from rhetorica.schema import LABELS
+from rhetorica.text.subwords import SubwordReader
+from rhetorica.training.encoder import save_encoder
+from rhetorica.training.fast import save_convolution
+from rhetorica.training.finishing import finish, record_metrics
+from rhetorica.training.job import Job, data_source
+from rhetorica.training.network import reference_logits
+
+
+def ship(student: Student, network: nn.Module, tokenizer: Tokenizer, corpora: Corpora, place: Path) -> None:
+    # The bilingual teacher learned from every source, so every student credits them all.
+    train = [source.train for source in corpora.sources]
+    dev = [source.dev for source in corpora.of(*student.languages) if len(source.dev.rows)]
+    sources = [data_source(corpus, HERE / "terms.toml") for corpus in train]
+    job = Job(train, dev, [], sources, student.languages, checkpoint=Path())
+    manifest = Manifest(
+        recipe=student.recipe,
+        languages=student.languages,
+        labels=list(LABELS),
+        cleaning="words",
+        options={"encoder": student.encoder, **vars(student.schedule)},
+    )
+    with whole_folder(place) as folder:
+        (save_convolution if student.recipe == "fast" else save_encoder)(network, tokenizer, folder)
+        finish(folder, manifest, job, reference_logits(network, SubwordReader(tokenizer)))
+        record_metrics(folder, job)
+        manifest = read_manifest(folder)
+        # Some corpora may not be republished in any form, even as fingerprints.
+        (folder / SEEN_TEXTS).unlink()
+        write_manifest(folder, manifest)

@@ -1,0 +1,90 @@
+"""The shipped models, which learn to give the teachers' logits."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from random import Random
+
+import numpy as np
+import polars as pl
+import torch
+from corpora import Corpora
+from edits import misspelled, unaccented
+from tokenizers import Tokenizer
+from torch import Tensor, nn
+
+from rhetorica.schema import LABELS
+from rhetorica.text.cleaning import words
+from rhetorica.text.subwords import SubwordReader
+from rhetorica.training.fast import ConvolutionNetwork
+from rhetorica.training.fitting import Examples, Schedule, fit
+from rhetorica.training.network import EncoderNetwork
+from rhetorica.training.pretrained import can_be_cut, cut_vocabulary, keep_layers, load_pretrained
+
+
+@dataclass(frozen=True)
+class Student:
+    recipe: str
+    encoder: str
+    languages: list[str]
+    shares: dict[str, float]  # how much of each language's transfer texts it reads
+    schedule: Schedule
+    layers: int = 6
+
+
+_ENGLISH = "sentence-transformers/all-MiniLM-L6-v2"
+_MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+STUDENTS = {
+    "default/en": Student("encoder", _ENGLISH, ["en"], {"en": 1}, Schedule(6, 3e-4, 512, 0)),
+    "default/es": Student(
+        "encoder", _MULTILINGUAL, ["es"], {"es": 1, "en": 0.3}, Schedule(5, 2e-4, 512, 0), 8
+    ),
+    "fast": Student("fast", _MULTILINGUAL, ["en", "es"], {"en": 1, "es": 1}, Schedule(6, 4e-3, 1024, 0)),
+}
+_PIECES = 32_000
+_MISSPELLED, _UNACCENTED = 0.15, 0.15
+# Softened, so that the order among unlikely labels is learned too.
+_TEMPERATURE = 2
+_HATE_WEIGHT = 8
+
+
+def untrained(student: Student, corpora: Corpora) -> tuple[nn.Module, Tokenizer]:
+    torch.manual_seed(student.schedule.seed)
+    body, tokenizer = load_pretrained(student.encoder)
+    if can_be_cut(tokenizer):
+        tokenizer = cut_vocabulary(body, tokenizer, corpora.texts(*student.shares), _PIECES)
+    if student.recipe == "fast":
+        return ConvolutionNetwork(body.get_input_embeddings().weight.detach()), tokenizer
+    keep_layers(body, student.layers)
+    # With a million soft labels, so small a network underfits even without dropout.
+    for module in body.modules():
+        if isinstance(module, nn.Dropout):
+            module.p = 0
+    return EncoderNetwork(body), tokenizer
+
+
+def _distillation_loss(logits: Tensor, taught: Tensor) -> Tensor:
+    losses = nn.functional.binary_cross_entropy_with_logits(
+        logits / _TEMPERATURE, (taught / _TEMPERATURE).sigmoid(), reduction="none"
+    )
+    return (losses.sum(1) + (_HATE_WEIGHT - 1) * losses[:, LABELS.index("hate")]).mean()
+
+
+def _as_people_type(text: str, random: Random) -> str:
+    if random.random() < _UNACCENTED:
+        text = unaccented(text)
+    return misspelled(text, random) if random.random() < _MISSPELLED else text
+
+
+def teach(
+    student: Student,
+    network: nn.Module,
+    reader: SubwordReader,
+    lessons: dict[str, pl.DataFrame],
+    checkpoint: Path,
+) -> None:
+    """`lessons` has, for each language, texts and the teachers' logits."""
+    rows = pl.concat(lessons[name].sample(fraction=share, seed=0) for name, share in student.shares.items())
+    random = Random(student.schedule.seed)
+    ids = reader.ids(pl.Series([_as_people_type(text, random) for text in words(rows["text"])]))
+    examples = Examples(ids, rows["logits"].to_numpy(), np.zeros(len(ids)))
+    fit(network, reader, examples, student.schedule, checkpoint, _distillation_loss)
