@@ -72,8 +72,8 @@ def flags(texts: pl.Series) -> pl.Series:
 
 
 def share(flagged: pl.Series) -> str:
-    low, high = pl.select(*wilson(pl.lit(flagged.mean()), pl.lit(len(flagged)))).row(0)
-    return f"{flagged.mean():.0%} ({100 * abs(low):.0f} to {100 * high:.0f})"
+    low, high = (pl.select(end).item() for end in wilson(pl.lit(flagged.mean()), pl.lit(len(flagged))))
+    return f"{flagged.mean():.0%} ({100 * low:.0f} to {100 * high:.0f})"
 
 
 def false_alarms(options) -> None:

@@ -102,6 +102,17 @@ def test_dropout_on_a_processor_keeps_the_networks_own_rate(rate):
     assert (network(torch.ones(100_000)) == 0).float().mean() == pytest.approx(rate, abs=0.01)
 
 
+def test_a_batch_that_overflows_leaves_the_weights_alone():
+    import torch
+
+    weight = torch.nn.Parameter(torch.ones(1))
+    optimiser = torch.optim.SGD([weight], lr=0.125)
+    for gradient in (np.nan, np.inf, 4):
+        (gradient * weight).sum().backward()
+        fitting.take_step(optimiser)
+    assert weight.item() == 0.5
+
+
 def test_a_label_that_a_corpus_lacks_is_masked():
     import torch
 

@@ -86,11 +86,9 @@ def test_a_student_comes_to_agree_with_its_teacher(rows, tiny_bert, tmp_path):
     lessons = pl.DataFrame(
         {"text": rows.texts("es"), "logits": teachers.logits_of(*teacher, rows.texts("es"))}
     )
-    student = dataclasses.replace(
-        students.STUDENTS["fast"], encoder=str(tiny_bert), shares={"es": 1}, schedule=schedule
-    )
+    student = dataclasses.replace(students.STUDENTS["fast"], encoder=str(tiny_bert), shares={"es": 1})
     network, tokenizer = students.untrained(student, rows)
-    students.teach(student, network, SubwordReader(tokenizer), {"es": lessons}, tmp_path / "student")
+    students.teach(network, SubwordReader(tokenizer), lessons, schedule, tmp_path / "student")
     taught, learned = (
         teachers.logits_of(*teacher, dev),
         teachers.logits_of(network, SubwordReader(tokenizer), dev),

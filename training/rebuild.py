@@ -2,7 +2,7 @@
 
 import argparse
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -40,8 +40,7 @@ def train_teacher(name: str, rows: corpora.Corpora, work: Path) -> None:
         np.save(file_of(work, f"{language}/{name}", "npy"), teachers.logits_of(network, reader, texts))
 
 
-def read_lessons(language: str, work: Path) -> pl.DataFrame:
-    names = [name for name, teacher in teachers.TEACHERS.items() if language in teacher.languages]
+def read_lessons(language: str, names: Sequence[str], work: Path) -> pl.DataFrame:
     logits = np.mean([np.load(file_of(work, f"{language}/{name}", "npy")) for name in names], 0)
     return pl.read_parquet(file_of(work, language, "parquet")).with_columns(logits=logits)
 
@@ -50,8 +49,12 @@ def train_student(name: str, rows: corpora.Corpora, work: Path) -> None:
     student = students.STUDENTS[name]
     network, tokenizer = students.untrained(student, rows)
     reader = SubwordReader(tokenizer)
-    lessons = {language: read_lessons(language, work) for language in student.shares}
-    students.teach(student, network, reader, lessons, file_of(work, name, "checkpoint"))
+    for number, each in enumerate(student.rounds):
+        lessons = pl.concat(
+            read_lessons(language, each.teachers, work).sample(fraction=share, seed=0)
+            for language, share in student.shares.items()
+        )
+        students.teach(network, reader, lessons, each.schedule, file_of(work, name, f"{number}.checkpoint"))
     safetensors.torch.save_file(network.state_dict(), file_of(work, name, "safetensors"))
     tokenizer.save(str(file_of(work, name, "json")))
     teachers.report_dev(network, reader, rows.of(*student.languages))

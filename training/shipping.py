@@ -1,14 +1,17 @@
 """From a trained student to a calibrated int8 model in the package."""
 
+from dataclasses import asdict, replace
 from pathlib import Path
 
-from corpora import HERE, Corpora
+import polars as pl
+from corpora import HERE, Corpora, Source
 from students import Student
 from tokenizers import Tokenizer
 from torch import nn
 
 from rhetorica.bundle.manifest import Manifest, read_manifest, write_manifest
 from rhetorica.bundle.seen import SEEN_TEXTS
+from rhetorica.evaluation.corpus import Corpus
 from rhetorica.files import whole_folder
 from rhetorica.schema import LABELS
 from rhetorica.text.subwords import SubwordReader
@@ -18,11 +21,32 @@ from rhetorica.training.finishing import finish, record_metrics
 from rhetorica.training.job import Job, data_source
 from rhetorica.training.network import reference_logits
 
+# Most hate corpora were balanced or gathered by keyword. These two have hate at its natural rate.
+_HATE_TUNED_ON = ("hate/stormfront", "hate/hascosva")
+# Written rows are cleaner than posts, so they help only Spanish, whose posts are too few for rare poles.
+_MORALS_TUNED_ON = (
+    "moral/mftc",
+    "moral/mfrc",
+    "moral/stormfront",
+    "labelled/hascosva",
+    "written/es-arguments",
+)
+
+
+def _tuning_rows(sources: list[Source]) -> list[Corpus]:
+    return [
+        replace(source.dev, rows=source.dev.rows.with_columns(hate=pl.lit(None, pl.Float32)))
+        if source.name in _MORALS_TUNED_ON
+        else source.dev
+        for source in sources
+        if source.name in _MORALS_TUNED_ON + _HATE_TUNED_ON
+    ]
+
 
 def ship(student: Student, network: nn.Module, tokenizer: Tokenizer, corpora: Corpora, place: Path) -> None:
     # The bilingual teacher learned from every source, so every student credits them all.
     train = [source.train for source in corpora.sources]
-    dev = [source.dev for source in corpora.of(*student.languages) if len(source.dev.rows)]
+    dev = _tuning_rows(corpora.of(*student.languages))
     sources = [data_source(corpus, HERE / "terms.toml") for corpus in train]
     job = Job(train, dev, [], sources, student.languages, checkpoint=Path())
     manifest = Manifest(
@@ -30,7 +54,7 @@ def ship(student: Student, network: nn.Module, tokenizer: Tokenizer, corpora: Co
         languages=student.languages,
         labels=list(LABELS),
         cleaning="words",
-        options={"encoder": student.encoder, **vars(student.schedule)},
+        options={"encoder": student.encoder, "rounds": [asdict(each) for each in student.rounds]},
     )
     with whole_folder(place) as folder:
         (save_convolution if student.recipe == "fast" else save_encoder)(network, tokenizer, folder)

@@ -9,6 +9,7 @@ import polars as pl
 import torch
 from corpora import Corpora
 from edits import misspelled, unaccented
+from teachers import starting_point
 from tokenizers import Tokenizer
 from torch import Tensor, nn
 
@@ -18,7 +19,13 @@ from rhetorica.text.subwords import SubwordReader
 from rhetorica.training.fast import ConvolutionNetwork
 from rhetorica.training.fitting import Examples, Schedule, fit
 from rhetorica.training.network import EncoderNetwork
-from rhetorica.training.pretrained import can_be_cut, cut_vocabulary, keep_layers, load_pretrained
+from rhetorica.training.pretrained import keep_layers
+
+
+@dataclass(frozen=True)
+class Round:
+    teachers: tuple[str, ...]
+    schedule: Schedule
 
 
 @dataclass(frozen=True)
@@ -27,20 +34,37 @@ class Student:
     encoder: str
     languages: list[str]
     shares: dict[str, float]  # how much of each language's transfer texts it reads
-    schedule: Schedule
+    rounds: list[Round]
     layers: int = 6
 
 
 _ENGLISH = "sentence-transformers/all-MiniLM-L6-v2"
 _MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+_BILINGUAL, _BOTH = ("bilingual",), ("bilingual", "english")
 STUDENTS = {
-    "default/en": Student("encoder", _ENGLISH, ["en"], {"en": 1}, Schedule(6, 3e-4, 512, 0)),
-    "default/es": Student(
-        "encoder", _MULTILINGUAL, ["es"], {"es": 1, "en": 0.3}, Schedule(5, 2e-4, 512, 0), 8
+    "default/en": Student(
+        "encoder",
+        _ENGLISH,
+        ["en"],
+        {"en": 1},
+        [Round(_BILINGUAL, Schedule(2, 3e-4, 768, 0)), Round(_BOTH, Schedule(4, 2.5e-4, 640, 0))],
     ),
-    "fast": Student("fast", _MULTILINGUAL, ["en", "es"], {"en": 1, "es": 1}, Schedule(6, 4e-3, 1024, 0)),
+    "default/es": Student(
+        "encoder",
+        _MULTILINGUAL,
+        ["es"],
+        {"es": 1, "en": 0.3},
+        [Round(_BILINGUAL, Schedule(5, 2e-4, 512, 0))],
+        layers=8,
+    ),
+    "fast": Student(
+        "fast",
+        _MULTILINGUAL,
+        ["en", "es"],
+        {"en": 1, "es": 1},
+        [Round(_BILINGUAL, Schedule(5, 4e-3, 1024, 0))],
+    ),
 }
-_PIECES = 32_000
 _MISSPELLED, _UNACCENTED = 0.15, 0.15
 # Softened, so that the order among unlikely labels is learned too.
 _TEMPERATURE = 2
@@ -48,10 +72,8 @@ _HATE_WEIGHT = 8
 
 
 def untrained(student: Student, corpora: Corpora) -> tuple[nn.Module, Tokenizer]:
-    torch.manual_seed(student.schedule.seed)
-    body, tokenizer = load_pretrained(student.encoder)
-    if can_be_cut(tokenizer):
-        tokenizer = cut_vocabulary(body, tokenizer, corpora.texts(*student.shares), _PIECES)
+    torch.manual_seed(0)
+    body, tokenizer = starting_point(student.encoder, corpora.texts(*student.shares))
     if student.recipe == "fast":
         return ConvolutionNetwork(body.get_input_embeddings().weight.detach()), tokenizer
     keep_layers(body, student.layers)
@@ -76,15 +98,10 @@ def _as_people_type(text: str, random: Random) -> str:
 
 
 def teach(
-    student: Student,
-    network: nn.Module,
-    reader: SubwordReader,
-    lessons: dict[str, pl.DataFrame],
-    checkpoint: Path,
+    network: nn.Module, reader: SubwordReader, lessons: pl.DataFrame, schedule: Schedule, checkpoint: Path
 ) -> None:
-    """`lessons` has, for each language, texts and the teachers' logits."""
-    rows = pl.concat(lessons[name].sample(fraction=share, seed=0) for name, share in student.shares.items())
-    random = Random(student.schedule.seed)
-    ids = reader.ids(pl.Series([_as_people_type(text, random) for text in words(rows["text"])]))
-    examples = Examples(ids, rows["logits"].to_numpy(), np.zeros(len(ids)))
-    fit(network, reader, examples, student.schedule, checkpoint, _distillation_loss)
+    """`lessons` has texts and the teachers' logits."""
+    random = Random(schedule.seed)
+    ids = reader.ids(pl.Series([_as_people_type(text, random) for text in words(lessons["text"])]))
+    examples = Examples(ids, lessons["logits"].to_numpy(), np.zeros(len(ids)))
+    fit(network, reader, examples, schedule, checkpoint, _distillation_loss)

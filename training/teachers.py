@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -9,6 +10,7 @@ import torch
 from corpora import Corpora, Source
 from rewriting import batches_by_length
 from sklearn.metrics import roc_auc_score
+from tokenizers import Tokenizer
 
 from rhetorica.progress import log
 from rhetorica.schema import FOUNDATIONS, LABELS
@@ -28,17 +30,21 @@ class Teacher:
 
 
 TEACHERS = {
-    "english": Teacher("FacebookAI/roberta-large", ("en",), Schedule(3, 2e-5, 128, seed=0)),
+    "english": Teacher("FacebookAI/roberta-large", ("en",), Schedule(3, 2e-5, 160, seed=0)),
     "bilingual": Teacher("FacebookAI/xlm-roberta-large", ("en", "es"), Schedule(3, 2e-5, 160, seed=1)),
 }
-_PIECES = 60_000
+_MOST_PIECES = 32_000
+
+
+def starting_point(encoder: str, texts: pl.Series) -> tuple[Any, Tokenizer]:
+    """A pretrained encoder. A multilingual one keeps only the pieces that `texts` use."""
+    body, tokenizer = load_pretrained(encoder)
+    return body, cut_vocabulary(body, tokenizer, texts, _MOST_PIECES) if can_be_cut(tokenizer) else tokenizer
 
 
 def trained(teacher: Teacher, corpora: Corpora, checkpoint: Path) -> tuple[EncoderNetwork, SubwordReader]:
     torch.manual_seed(teacher.schedule.seed)
-    body, tokenizer = load_pretrained(teacher.encoder)
-    if can_be_cut(tokenizer):
-        tokenizer = cut_vocabulary(body, tokenizer, corpora.texts(*teacher.languages), _PIECES)
+    body, tokenizer = starting_point(teacher.encoder, corpora.texts(*teacher.languages))
     network, reader = EncoderNetwork(body), SubwordReader(tokenizer)
     examples = gather([source.train for source in corpora.of(*teacher.languages)], reader, None)
     fit(network, reader, examples, teacher.schedule, checkpoint)

@@ -1,6 +1,7 @@
 """The training loop of the multi-label models: masked loss, checkpoints and resuming."""
 
 import hashlib
+import math
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -42,6 +43,16 @@ def masked_loss(logits: Tensor, targets: Tensor) -> Tensor:
     losses = nn.functional.binary_cross_entropy_with_logits(logits, targets.nan_to_num(), reduction="none")
     # The root keeps a row with one label from being drowned by rows with sixteen.
     return ((losses * known).sum(1) / known.sum(1).clamp(min=1).sqrt()).mean()
+
+
+def take_step(optimiser: torch.optim.Optimizer, longest_gradient: float = math.inf) -> None:
+    """One batch that overflows is skipped, since it would turn every weight into NaN for good."""
+    weights = optimiser.param_groups[0]["params"]
+    if nn.utils.clip_grad_norm_(weights, longest_gradient, foreach=True).isfinite():
+        optimiser.step()
+    else:
+        log.warning("A batch overflowed, and is skipped.")
+    optimiser.zero_grad()
 
 
 def length_batches(lengths: np.ndarray, size: int, random: np.random.Generator) -> list[np.ndarray]:
@@ -129,9 +140,7 @@ def fit(
                     logits = network(*pad([ids[row] for row in rows], device))
                 loss = loss_of(logits.float() + offset, target)
                 torch.autograd.backward(loss)
-                nn.utils.clip_grad_norm_(trainable, 1.0, foreach=True)
-                optimiser.step()
-                optimiser.zero_grad()
+                take_step(optimiser, longest_gradient=1.0)
                 step += 1
                 bar.update()
                 if step == total or time.monotonic() - saved_at > CHECKPOINT_SECONDS:

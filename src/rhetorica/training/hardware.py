@@ -12,6 +12,8 @@ _M_TRIM_THRESHOLD, _M_MMAP_MAX = -1, -4
 
 def training_device() -> torch.device:
     if torch.cuda.is_available():
+        # cuDNN's attention can give NaN gradients for masked batches (pytorch/pytorch#196678).
+        torch.backends.cuda.enable_cudnn_sdp(False)
         return torch.device("cuda")
     if platform.libc_ver()[0] == "glibc":
         # Otherwise each large tensor is mapped afresh, and half the time goes on page faults.

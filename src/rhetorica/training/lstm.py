@@ -22,7 +22,7 @@ from rhetorica.schema import CLASS_COLUMNS
 from rhetorica.training import lstm_inputs
 from rhetorica.training.export import WholeLstm, write_onnx
 from rhetorica.training.finishing import finish
-from rhetorica.training.fitting import Schedule
+from rhetorica.training.fitting import Schedule, take_step
 from rhetorica.training.hardware import mixed_precision, training_device
 from rhetorica.training.job import Job
 from rhetorica.training.single_label import (
@@ -102,8 +102,7 @@ def _fit(
             wanted = torch.from_numpy(targets[batch]).to(device)
             loss = nn.functional.cross_entropy(train.scores(network, batch), wanted, reduction="sum")
             torch.autograd.backward(loss / schedule.batch_size)
-            optimiser.step()
-            optimiser.zero_grad()
+            take_step(optimiser)
         predicted = dev.all_scores(network).argmax(1).numpy()
         accuracy = float((dev_targets[np.arange(len(predicted)), predicted] > 0).mean())
         log.info("Epoch %d: dev accuracy %.3f.", epoch, accuracy)
