@@ -23,6 +23,7 @@ MEASURES = [
     ("MFTC, calibration error", "moral/mftc", "majority", "foundations.calibration_error"),
     ("MFRC, macro AUC, any vote", "moral/mfrc", "any", "foundations.macro_auc"),
     ("MFRC, macro F1, majority", "moral/mfrc", "majority", "foundations.macro_f1"),
+    ("MFRC, calibration error", "moral/mfrc", "majority", "foundations.calibration_error"),
     ("Stormfront moral (model-labelled), macro AUC", "moral/stormfront", "majority", "foundations.macro_auc"),
     ("Spanish moral (model-labelled), macro AUC", "moral/spanish", "majority", "foundations.macro_auc"),
     ("MFTCXplain (unseen), macro AUC", "moral/mftcxplain", "majority", "foundations.macro_auc"),
@@ -35,6 +36,7 @@ MEASURES = [
     ("HateCheck English, AUC", "hate/hatecheck", "majority", "labels.hate.auc"),
     ("HateCheck Spanish, macro F1", "hate/hatecheck_es", "majority", "labels.hate.macro_f1"),
     ("HaSCoSVa, AUC", "hate/hascosva", "majority", "labels.hate.auc"),
+    ("HaSCoSVa, calibration error", "hate/hascosva", "majority", "labels.hate.calibration_error"),
 ]
 BESIDE_PEERS = ("hate/stormfront", "hate/hatecheck")
 HARMLESS = {

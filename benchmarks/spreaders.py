@@ -20,7 +20,7 @@ CORPORA = [
 ACCOUNTS, POSTS = 500, 200
 
 
-def review_share(scored: pl.DataFrame, hateful_posts: int) -> str:
+def review_share(scored: pl.DataFrame, hateful_posts: int, model: str) -> str:
     random = np.random.default_rng(0)
     harmless, hateful = (np.flatnonzero(scored["gold"] == value) for value in (0, 1))
     rows = [
@@ -35,24 +35,25 @@ def review_share(scored: pl.DataFrame, hateful_posts: int) -> str:
     timelines = scored[np.concatenate(rows)].with_columns(
         author=(pl.int_range(pl.len()) // POSTS).cast(pl.String)
     )
-    return f"{(Profiler('default').authors([timelines])['verdict'] == 'review').mean():.1%}"
+    return f"{(Profiler(model).authors([timelines])['verdict'] == 'review').mean():.1%}"
 
 
 def timelines(options) -> None:
-    scored = {}
-    for name in CORPORA:
-        rows = read_corpus(corpus(options.data, name, options.split)).rows.drop_nulls("hate")
-        scored[name[5:]] = rhetorica.score(rows["text"]).with_columns(gold=rows["hate"])
-    scored["the five English, pooled"] = pl.concat(list(scored.values())[:-1])
-    rows = [
-        {
-            "Rows from": name,
-            "Harmless": review_share(table, 0),
-            "One in ten hateful": review_share(table, POSTS // 10),
-        }
-        for name, table in scored.items()
-    ]
-    print_table(f"Share of {POSTS}-post accounts sent to review", rows)
+    table = {}
+    for model in ("default", "fast"):
+        scored = {}
+        for name in CORPORA:
+            rows = read_corpus(corpus(options.data, name, options.split)).rows.drop_nulls("hate")
+            scored[name[5:]] = rhetorica.score(rows["text"], model=model).with_columns(gold=rows["hate"])
+        scored["the five English, pooled"] = pl.concat(list(scored.values())[:-1])
+        for name, posts in scored.items():
+            table.setdefault(name, {"Rows from": name}).update(
+                {
+                    f"{model}, harmless": review_share(posts, 0, model),
+                    f"{model}, one in ten hateful": review_share(posts, POSTS // 10, model),
+                }
+            )
+    print_table(f"Share of {POSTS}-post accounts sent to review", list(table.values()))
 
 
 def held_out(folder, model) -> list[dict]:

@@ -4,6 +4,7 @@ import polars as pl
 import pytest
 
 from rhetorica import evaluate, score
+from rhetorica.bundle.manifest import find_model, read_manifest
 from rhetorica.schema import FOUNDATIONS, LABELS, POLES_OF
 
 HATEFUL = "Those immigrants are filthy vermin and should all be thrown out of our country."
@@ -81,6 +82,12 @@ def test_a_hashtag_is_read_as_its_words():
 
 
 @both
+def test_a_shipped_model_knows_its_false_alarms_in_each_language(model):
+    for manifest in map(read_manifest, find_model(model)):
+        assert sorted(manifest.baselines) == manifest.languages
+
+
+@both
 def test_plain_cases_in_both_languages(model):
     texts = [
         HATEFUL,
@@ -100,10 +107,14 @@ def test_a_pole_is_never_likelier_than_its_foundation(example):
 @pytest.mark.parametrize(
     ("corpus", "gold", "path", "floor"),
     [
-        ("moral/mftc", "majority", "foundations.macro_f1", 0.65),
-        ("moral/mfrc", "any", "foundations.macro_auc", 0.80),
-        ("moral/stormfront", "majority", "foundations.macro_auc", 0.90),
-        ("hate/stormfront", "majority", "labels.hate.auc", 0.89),
+        ("moral/mftc", "majority", "foundations.macro_f1", 0.66),
+        ("moral/mfrc", "any", "foundations.macro_auc", 0.825),
+        ("moral/stormfront", "majority", "foundations.macro_auc", 0.93),
+        ("moral/spanish", "majority", "foundations.macro_auc", 0.90),
+        ("hate/stormfront", "majority", "labels.hate.auc", 0.91),
+        ("hate/hatecheck", "majority", "labels.hate.macro_f1", 0.89),
+        ("hate/hatecheck_es", "majority", "labels.hate.macro_f1", 0.84),
+        ("hate/hascosva", "majority", "labels.hate.auc", 0.90),
     ],
 )
 def test_the_shipped_model_keeps_its_accuracy(shared, corpus, gold, path, floor):

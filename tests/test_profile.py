@@ -9,7 +9,8 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 from rhetorica import InputError, evaluate, profile, train
-from rhetorica.aggregate.authors import spreader_probabilities
+from rhetorica.aggregate.authors import harmless_baseline, spreader_probabilities
+from rhetorica.bundle.manifest import Manifest
 from rhetorica.extractors import ngrams
 from rhetorica.models.ensemble import predict
 from rhetorica.training import cervero, learners
@@ -44,23 +45,31 @@ def test_verdicts_come_with_rates_and_evidence(trained):
     assert len(found["evidence"]) == 5 and all(2 <= int(name[2:]) < 20 for name in found["evidence"])
 
 
-def test_a_longer_harmless_timeline_is_no_more_suspect():
-    def chance(posts, alarms):
-        hate = [0.6] * alarms + [0.01] * (posts - alarms)
-        return spreader_probabilities(pl.DataFrame({"author": "a", "wording": range(posts), "hate": hate}))[
-            "spreader"
-        ][0]
+def chance(scores, language="en", models=()):
+    rows = pl.DataFrame({"author": "a", "lang": language, "wording": range(len(scores)), "hate": scores})
+    return spreader_probabilities(rows, models)["spreader"][0]
 
-    assert chance(2000, 40) < chance(200, 4) < 0.1 < 0.9 < chance(200, 25)
+
+def test_a_longer_harmless_timeline_is_no_more_suspect():
+    def with_alarms(posts, alarms):
+        return chance([0.6] * alarms + [0.01] * (posts - alarms))
+
+    assert with_alarms(2000, 40) == pytest.approx(with_alarms(200, 4))
+    assert with_alarms(200, 0) < with_alarms(200, 4) < 0.1 < 0.5 < with_alarms(200, 25)
 
 
 def test_an_account_whose_every_post_scores_a_little_high_is_not_accused():
-    def chance(scores):
-        return spreader_probabilities(pl.DataFrame({"author": "a", "wording": range(200), "hate": scores}))[
-            "spreader"
-        ][0]
-
     assert chance([0.08] * 200) < 0.5 < chance([0.01] * 180 + [0.71] * 20) < chance([0.7] * 200)
+
+
+def test_a_models_own_false_alarms_excuse_an_account_in_that_language_alone():
+    harmless = [0.01] * 180 + [0.8] * 20
+    baselines = {"es": harmless_baseline(pl.Series(harmless))}
+    noisy = Manifest(
+        recipe="fast", languages=["en", "es"], labels=["hate"], cleaning="words", baselines=baselines
+    )
+    assert chance(harmless, "es", [noisy]) < 0.1 < 0.9 < chance(harmless, "en", [noisy])
+    assert chance([0.01] * 140 + [0.8] * 60, "es", [noisy]) > 0.9
 
 
 def test_posts_without_an_author_are_nobodys(trained):

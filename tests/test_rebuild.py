@@ -2,10 +2,12 @@
 
 import dataclasses
 import tomllib
+from pathlib import Path
 from random import Random
 
 import corpora
 import edits
+import evening
 import numpy as np
 import polars as pl
 import pytest
@@ -16,7 +18,7 @@ import transfer
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rhetorica.evaluation.corpus import read_corpus
+from rhetorica.evaluation.corpus import Corpus, read_corpus
 from rhetorica.schema import LABELS
 from rhetorica.text.fingerprints import text_fingerprints
 from rhetorica.text.subwords import SubwordReader
@@ -33,10 +35,9 @@ def rows(corpus):
 
 @pytest.mark.parametrize("path", sorted(corpora.HERE.glob("*/*.tsv")), ids=lambda path: path.name)
 def test_our_own_rows_are_read_whole_and_credited_to_a_model(path):
-    is_written = path.parent.name == "written"
-    read = read_corpus(path, text="text" if is_written else "id")
+    read = read_corpus(path, text="id" if path.parent.name == "labelled" else "text")
     assert len(read.rows) == len(path.read_text("utf-8").splitlines()) - 1
-    assert read.rows["care"].null_count() == 0
+    assert read.rows["hate" if path.parent.name == "harmless" else "care"].null_count() == 0
     terms = tomllib.loads((corpora.HERE / "terms.toml").read_text("utf-8"))
     assert "model-labelled" in terms[f"{path.parent.name}/{path.stem}"]["labelled_by"]
 
@@ -95,3 +96,22 @@ def test_a_student_comes_to_agree_with_its_teacher(rows, tiny_bert, tmp_path):
     )
     hate = LABELS.index("hate")
     assert np.corrcoef(taught[:, hate], learned[:, hate])[0, 1] > 0.8
+
+
+def test_the_last_round_calls_only_harmless_rows_harmless(rows, tiny_bert, monkeypatch):
+    posts = pl.DataFrame({"text": ["los gitanos cantan", "odio a los gitanos"], "hate": [0.0, 1.0]})
+    source = dataclasses.replace(rows.sources[0], name="harmless/es", train=Corpus("own", Path(), posts))
+    both = dataclasses.replace(rows, sources=[*rows.sources, source])
+    assert both.texts("es").equals(rows.texts("es"))
+
+    monkeypatch.setattr(evening, "_HARMLESS_ROWS", 200)
+    monkeypatch.setattr(evening, "_REPLAYED_ROWS", 1)
+    network, tokenizer = students.untrained(
+        dataclasses.replace(students.STUDENTS["fast"], encoder=str(tiny_bert)), rows
+    )
+    earlier = pl.DataFrame({"text": ["earlier"], "logits": np.ones((1, len(LABELS)), np.float32)})
+    lessons = evening.evening_lessons(network, SubwordReader(tokenizer), both, "es", earlier)
+    texts, hate = lessons["text"][:-1], lessons["logits"].to_numpy()[:, LABELS.index("hate")]
+    assert texts.str.ends_with(" cantan").all() and texts.n_unique() > 20
+    assert not texts.str.contains("políticos|mosquitos").any()
+    assert (hate[:-1] <= -5).all() and hate[-1] == 1

@@ -35,8 +35,13 @@ class Corpora:
     sources: list[Source]
     held_out: np.ndarray  # fingerprints of every dev and test text
 
-    def of(self, *languages: str) -> list[Source]:
-        return [source for source in self.sources if source.language in languages]
+    def of(self, *languages: str, last_round: bool = False) -> list[Source]:
+        """The rows in harmless/ are for the last round alone."""
+        return [
+            source
+            for source in self.sources
+            if source.language in languages and (last_round or not source.name.startswith("harmless/"))
+        ]
 
     def texts(self, *languages: str) -> pl.Series:
         return pl.concat(source.train.rows["text"] for source in self.of(*languages))
@@ -70,8 +75,8 @@ def load(data: Path, translations: Path | None) -> Corpora:
         sources.append(_joined(public[f"hate/{name}"], path, f"labelled/{name}", language, MORAL_LABELS))
     if translations:
         sources.append(_joined(public["hate/dynahate"], translations, "translated/dynahate", "es", ["text"]))
-    for path in sorted((HERE / "written").glob("*.tsv")):
-        corpus = replace(read_corpus(path, "soft"), name=f"written/{path.stem}")
+    for path in [*sorted(HERE.glob("written/*.tsv")), *sorted(HERE.glob("harmless/*.tsv"))]:
+        corpus = replace(read_corpus(path, "soft"), name=f"{path.parent.name}/{path.stem}")
         sources.append(Source(corpus.name, path.stem[:2], *set_dev_aside(corpus, seed=0)))
 
     held_out = [source.dev for source in sources] + list(map(read_corpus, data.glob("*/*/test.jsonl.gz")))

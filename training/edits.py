@@ -12,9 +12,10 @@ _LOOKALIKES = dict(zip("aeiost", "431057", strict=True))
 class GroupNames:
     """Names of groups, in lists whose members can stand in each other's place."""
 
-    def __init__(self, language: str) -> None:
+    def __init__(self, language: str, protected_only: bool = False) -> None:
         lists = tomllib.loads(Path(__file__).with_name("groups.toml").read_text("utf-8"))[language]
-        self._peers = {name: names.split(", ") for names in lists.values() for name in names.split(", ")}
+        kinds = [kind["groups"] + ([] if protected_only else kind["others"]) for kind in lists.values()]
+        self._peers = {name: names for names in kinds for name in names}
         longest_first = sorted(self._peers, key=len, reverse=True)
         self._pattern = re.compile(rf"\b(?:{'|'.join(longest_first)})\b")
 

@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 
 import corpora
+import evening
 import numpy as np
 import polars as pl
 import safetensors.torch
@@ -15,6 +16,7 @@ import students
 import teachers
 import transfer
 from tokenizers import Tokenizer
+from torch import nn
 
 from rhetorica.bundle.manifest import BUILT_IN
 from rhetorica.files import whole_file
@@ -60,18 +62,35 @@ def train_student(name: str, rows: corpora.Corpora, work: Path) -> None:
     teachers.report_dev(network, reader, rows.of(*student.languages))
 
 
-def ship_student(name: str, rows: corpora.Corpora, work: Path) -> None:
+def restored(name: str, suffix: str, rows: corpora.Corpora, work: Path) -> tuple[nn.Module, Tokenizer]:
+    network, _ = students.untrained(students.STUDENTS[name], rows)
+    network.load_state_dict(safetensors.torch.load_file(file_of(work, name, suffix)))
+    return network.eval(), Tokenizer.from_file(str(file_of(work, name, "json")))
+
+
+def even_student(name: str, rows: corpora.Corpora, work: Path) -> None:
     student = students.STUDENTS[name]
-    network, _ = students.untrained(student, rows)
-    network.load_state_dict(safetensors.torch.load_file(file_of(work, name, "safetensors")))
-    tokenizer = Tokenizer.from_file(str(file_of(work, name, "json")))
-    shipping.ship(student, network.eval(), tokenizer, rows, BUILT_IN / name)
+    network, tokenizer = restored(name, "safetensors", rows, work)
+    reader, (language,) = SubwordReader(tokenizer), student.languages
+    earlier = read_lessons(language, student.rounds[-1].teachers, work)
+    lessons = evening.evening_lessons(network, reader, rows, language, earlier)
+    students.teach(network, reader, lessons, evening.SCHEDULE, file_of(work, name, "even.checkpoint"))
+    safetensors.torch.save_file(network.state_dict(), file_of(work, name, "even.safetensors"))
+    teachers.report_dev(network, reader, rows.of(language))
 
 
+def ship_student(name: str, rows: corpora.Corpora, work: Path) -> None:
+    network, tokenizer = restored(name, "even.safetensors" if name in EVENED else "safetensors", rows, work)
+    shipping.ship(students.STUDENTS[name], network, tokenizer, rows, BUILT_IN / name)
+
+
+# Telling counter-speech from hate takes grammar, which `fast` cannot see.
+EVENED = ("default/en", "default/es")
 STEPS: dict[str, Callable[[corpora.Corpora, Path], None]] = {
     **{f"texts:{language}": partial(write_texts, language) for language in ("en", "es")},
     **{f"teacher:{name}": partial(train_teacher, name) for name in teachers.TEACHERS},
     **{f"student:{name}": partial(train_student, name) for name in students.STUDENTS},
+    **{f"even:{name}": partial(even_student, name) for name in EVENED},
     **{f"ship:{name}": partial(ship_student, name) for name in students.STUDENTS},
 }
 

@@ -3,17 +3,20 @@
 from dataclasses import asdict, replace
 from pathlib import Path
 
+import msgspec
 import polars as pl
 from corpora import HERE, Corpora, Source
 from students import Student
 from tokenizers import Tokenizer
 from torch import nn
 
-from rhetorica.bundle.manifest import Manifest, read_manifest, write_manifest
+from rhetorica.aggregate.authors import harmless_baseline
+from rhetorica.bundle.manifest import Baseline, Manifest, read_manifest, write_manifest
 from rhetorica.bundle.seen import SEEN_TEXTS
 from rhetorica.evaluation.corpus import Corpus
 from rhetorica.files import whole_folder
 from rhetorica.schema import LABELS
+from rhetorica.scoring.scorer import Scorer
 from rhetorica.text.subwords import SubwordReader
 from rhetorica.training.encoder import save_encoder
 from rhetorica.training.fast import save_convolution
@@ -43,12 +46,24 @@ def _tuning_rows(sources: list[Source]) -> list[Corpus]:
     ]
 
 
+def _baselines(folder: Path, sources: list[Source]) -> dict[str, Baseline]:
+    scorer = Scorer((folder,))
+    return {
+        source.language: harmless_baseline(
+            scorer.scores(source.dev.rows.filter(hate=0)["text"], language=source.language)["hate"]
+        )
+        for source in sources
+        if source.name in _HATE_TUNED_ON
+    }
+
+
 def ship(student: Student, network: nn.Module, tokenizer: Tokenizer, corpora: Corpora, place: Path) -> None:
     # The bilingual teacher learned from every source, so every student credits them all.
-    train = [source.train for source in corpora.sources]
-    dev = _tuning_rows(corpora.of(*student.languages))
-    sources = [data_source(corpus, HERE / "terms.toml") for corpus in train]
-    job = Job(train, dev, [], sources, student.languages, checkpoint=Path())
+    train = [source.train for source in corpora.of("en", "es", last_round=student.recipe != "fast")]
+    sources = corpora.of(*student.languages)
+    dev = _tuning_rows(sources)
+    credits = [data_source(corpus, HERE / "terms.toml") for corpus in train]
+    job = Job(train, dev, [], credits, student.languages, checkpoint=Path())
     manifest = Manifest(
         recipe=student.recipe,
         languages=student.languages,
@@ -60,7 +75,7 @@ def ship(student: Student, network: nn.Module, tokenizer: Tokenizer, corpora: Co
         (save_convolution if student.recipe == "fast" else save_encoder)(network, tokenizer, folder)
         finish(folder, manifest, job, reference_logits(network, SubwordReader(tokenizer)))
         record_metrics(folder, job)
-        manifest = read_manifest(folder)
+        manifest = msgspec.structs.replace(read_manifest(folder), baselines=_baselines(folder, sources))
         # Some corpora may not be republished in any form, even as fingerprints.
         (folder / SEEN_TEXTS).unlink()
         write_manifest(folder, manifest)

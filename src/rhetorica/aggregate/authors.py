@@ -1,11 +1,12 @@
 """The author table, and the verdict that needs no training."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 
 import polars as pl
 
 from rhetorica.aggregate.intervals import wilson
 from rhetorica.aggregate.ledger import flagged
+from rhetorica.bundle.manifest import Baseline, Manifest
 from rhetorica.memory import detached
 from rhetorica.schema import AUTHOR, FOUNDATIONS
 from rhetorica.text.language import main_languages
@@ -13,41 +14,72 @@ from rhetorica.text.language import main_languages
 FEWEST_POSTS = 10
 FEWEST_HATEFUL_POSTS = 3
 EVIDENCE_POSTS = 5
-# Fitted on timelines drawn from the dev rows of six corpora. A harmless account's mean score is
-# about 0.39 times the root of its median, and varies with its length and, a little, beyond that.
-_MEAN_PER_ROOT_MEDIAN = 0.39
-_HARMLESS_MEDIANS = 0.005, 0.07
-_VARIANCE_PER_MEAN = 0.16
-_SPREAD_BETWEEN_ACCOUNTS = 0.004
-_STANDARD_ERRORS_TO_REVIEW = 2
+# False alarms are mostly unsure, so scores are cubed to let the sure ones count.
+_POWER = 3
+_HARMLESS_MEDIANS = 0.015, 0.15
+# For a model that has measured none of its own.
+_USUAL_BASELINE = Baseline(level=0.28, variance_per_mean=0.35)
+# Chosen on timelines drawn from dev rows.
+_MEDIAN_POWER = 0.8
+_SPREAD_BETWEEN_ACCOUNTS = 0.1
+_STANDARD_ERRORS_TO_REVIEW = 2.8
 
 # From the ledger's rows to a frame of `author` and `spreader`.
 Judge = Callable[[pl.DataFrame], pl.DataFrame]
 
 
-def spreader_probabilities(rows: pl.DataFrame) -> pl.DataFrame:
-    """How far an account's mean `hate` exceeds what false alarms would give it.
+def harmless_baseline(scores: pl.Series) -> Baseline:
+    """From a model's `hate` scores for posts that are known to be harmless."""
+    hate = pl.first()
+    cubed = hate**_POWER
+    figures = scores.to_frame().select(
+        mean=cubed.mean() / _lift(hate.median()), variance=cubed.var() / cubed.mean()
+    )
+    return Baseline(*(round(figure, 4) for figure in figures.row(0)))
+
+
+def _lift(median: pl.Expr) -> pl.Expr:
+    """How false alarms grow with an account's median score."""
+    return median.clip(*_HARMLESS_MEDIANS) ** _MEDIAN_POWER
+
+
+def spreader_probabilities(rows: pl.DataFrame, models: Sequence[Manifest] = ()) -> pl.DataFrame:
+    """How far an account's `hate` scores exceed what the false alarms of `models` would give it.
 
     Swearing, dialect and topic lift all of an account's scores, while hateful posts hardly move
     its median. So the median says how many false alarms to expect of this very account.
     """
     hate, weight = pl.col("hate"), pl.col("weight")
+    baselines = {language: each for model in models for language, each in (model.baselines or {}).items()}
+
+    def of_baseline(name: str) -> pl.Expr:
+        known = {language: getattr(each, name) for language, each in baselines.items()}
+        usual = getattr(_USUAL_BASELINE, name)
+        return pl.col("lang").replace_strict(known, default=usual, return_dtype=pl.Float64).mean()
+
     # Copies are not independent evidence: n of them count as the root of n.
     texts = (
         rows.drop_nulls("hate")
         .group_by("author", "wording")
-        .agg(hate.max().cast(pl.Float64), weight=pl.len().sqrt())
+        .agg(hate.max().cast(pl.Float64), pl.col("lang").min(), weight=pl.len().sqrt())
     )
     authors = texts.group_by("author").agg(
-        mean=hate.dot(weight) / weight.sum(), median=hate.median(), size=weight.sum()
+        plain_mean=hate.dot(weight) / weight.sum(),
+        mean=(hate**_POWER).dot(weight) / weight.sum(),
+        expected=of_baseline("level") * _lift(hate.median()),
+        variance=of_baseline("variance_per_mean") / weight.sum(),
     )
-    expected = _MEAN_PER_ROOT_MEDIAN * pl.col("median").clip(*_HARMLESS_MEDIANS).sqrt()
-    error = (_VARIANCE_PER_MEAN * expected / pl.col("size") + _SPREAD_BETWEEN_ACCOUNTS**2).sqrt()
+    expected = pl.col("expected")
+    error = (pl.col("variance") * expected + (_SPREAD_BETWEEN_ACCOUNTS * expected) ** 2).sqrt()
     excess = (pl.col("mean") - expected) / error - _STANDARD_ERRORS_TO_REVIEW
-    return authors.select("author", spreader=1 / (1 + (-excess).exp()))
+    # Short of that, the plain mean ranks real accounts much better than the shortfall does.
+    ranked = (
+        pl.when(excess >= 0).then(1 / (1 + (-excess).exp())).otherwise(pl.col("plain_mean").clip(0, 0.49))
+    )
+    return authors.select("author", spreader=ranked)
 
 
-def _authors_of(rows: pl.DataFrame, judge: Judge | None) -> pl.DataFrame:
+def _authors_of(rows: pl.DataFrame, models: Sequence[Manifest], judge: Judge | None) -> pl.DataFrame:
     rows = rows.filter(pl.col("author").is_not_null()).with_columns(hateful=flagged("hate"))
     scored, hateful, repost = pl.col("scored_posts"), pl.col("hateful"), pl.col("repost")
     evidence = (
@@ -80,7 +112,7 @@ def _authors_of(rows: pl.DataFrame, judge: Judge | None) -> pl.DataFrame:
         )
         .join(main_languages(rows), on="author", how="left")
         .join(evidence, on="author", how="left")
-        .join((judge or spreader_probabilities)(rows), on="author", how="left")
+        .join(judge(rows) if judge else spreader_probabilities(rows, models), on="author", how="left")
         .with_columns(
             pl.col("evidence", "evidence_rows").fill_null([]),
             hate_rate=rate,
@@ -97,9 +129,11 @@ def _authors_of(rows: pl.DataFrame, judge: Judge | None) -> pl.DataFrame:
     )
 
 
-def author_table(parts: Iterable[pl.DataFrame], judge: Judge | None = None) -> pl.DataFrame:
+def author_table(
+    parts: Iterable[pl.DataFrame], models: Sequence[Manifest], judge: Judge | None = None
+) -> pl.DataFrame:
     """Those to review come first, the likeliest at the top. `evidence_rows` are places in the input."""
     empty = pl.DataFrame(schema={**AUTHOR, "evidence_rows": pl.List(pl.Int64)})
-    table = pl.concat([empty, *(detached(_authors_of(rows, judge)) for rows in parts)])
+    table = pl.concat([empty, *(detached(_authors_of(rows, models, judge)) for rows in parts)])
     order = [pl.col("verdict") == "review", "spreader", "hate_rate_low", "author"]
     return table.sort(order, descending=[True, True, True, False], nulls_last=True)

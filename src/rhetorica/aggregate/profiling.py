@@ -23,7 +23,7 @@ class Profiler:
         self._models = {
             manifest.languages[0]: load_author_model(folder, manifest) for folder, manifest in trained.items()
         }
-        self.post_model = model
+        self.post_model, self._manifests = model, list(folders.values())
         if trained:
             own = Path(model, POST_MODEL)
             shared = own if own.exists() else next(iter(trained)).parent / POST_MODEL
@@ -59,7 +59,9 @@ class Profiler:
     def authors(self, scored: Iterable[pl.DataFrame], scratch: Path | None = None) -> pl.DataFrame:
         with Ledger(scratch, keep_text=bool(self._models)) as ledger:
             posts = sum(len(batch) for batch in ledger.recording(scored))
-            table = author_table(ledger.by_author.parts(), self._judge if self._models else None)
+            table = author_table(
+                ledger.by_author.parts(), self._manifests, self._judge if self._models else None
+            )
         if table.is_empty():
             raise InputError("no post has an author", "Name the author column with --author.")
         if unnamed := posts - int(table["posts"].sum()):

@@ -49,7 +49,7 @@ def analyze(
             stage / POSTS,
         )
         add_seen_texts(stage / "private", seen_texts(scorer.folders))
-        authors = author_table(ledger.by_author.parts())
+        authors = author_table(ledger.by_author.parts(), scorer.manifests)
         write_table([authors.drop("evidence_rows")], stage / "private/authors.csv")
         to_review = authors.filter(verdict="review")
         del authors

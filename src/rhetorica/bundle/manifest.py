@@ -23,6 +23,13 @@ class DataSource(msgspec.Struct, frozen=True):
     terms: str = "not stated"
 
 
+class Baseline(msgspec.Struct, frozen=True):
+    """How a model's cubed `hate` scores fall on harmless posts."""
+
+    level: float  # their mean, divided by what their median accounts for
+    variance_per_mean: float
+
+
 class Manifest(msgspec.Struct, frozen=True, kw_only=True):
     format_version: int = FORMAT_VERSION
     recipe: str
@@ -32,6 +39,8 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
     thresholds: dict[str, float] = {}
     # label -> slope and intercept, applied to the logit
     calibration: dict[str, tuple[float, float]] = {}
+    # By language. Left out when unset, so that a model without them keeps its hash.
+    baselines: dict[str, Baseline] | msgspec.UnsetType = msgspec.UNSET
     options: dict[str, Any] = {}
     training_data: list[DataSource] = []
     metrics: dict[str, Any] = {}

@@ -45,7 +45,9 @@ def train_encoder(
     parent = _parent_folder(encoder, languages)
     manifest = Manifest(recipe="encoder", languages=languages, labels=[], cleaning="words")
     if parent:
-        manifest = msgspec.structs.replace(read_manifest(parent), languages=languages, metrics={})
+        manifest = msgspec.structs.replace(
+            read_manifest(parent), languages=languages, metrics={}, baselines=msgspec.UNSET
+        )
         add_seen_texts(folder, seen_texts([parent]))
     teachers = Teacher(teacher) if teacher else None
     if teachers:
