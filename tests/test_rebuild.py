@@ -7,11 +7,11 @@ from random import Random
 
 import corpora
 import edits
-import evening
+import encoders
+import group_round
 import numpy as np
 import polars as pl
 import pytest
-import rewriting
 import students
 import teachers
 import transfer
@@ -65,7 +65,7 @@ def test_accents_go_and_the_tilde_stays():
 
 def test_batches_hold_each_row_once_and_keep_to_their_size():
     lengths = [[0] * size for size in (3, 50, 7, 7, 1, 20, 9)]
-    batches = list(rewriting.batches_by_length(lengths, 21))
+    batches = list(encoders.batches_by_length(lengths, 21))
     assert sorted(sum(batches, [])) == list(range(7))
     assert all(len(batch) == 1 or len(batch) * len(lengths[batch[0]]) <= 21 for batch in batches)
 
@@ -85,14 +85,14 @@ def test_a_student_comes_to_agree_with_its_teacher(rows, tiny_bert, tmp_path):
         teachers.Teacher(str(tiny_bert), ("es",), schedule), rows, tmp_path / "teacher"
     )
     lessons = pl.DataFrame(
-        {"text": rows.texts("es"), "logits": teachers.logits_of(*teacher, rows.texts("es"))}
+        {"text": rows.texts("es"), "logits": encoders.logits_of(*teacher, rows.texts("es"))}
     )
     student = dataclasses.replace(students.STUDENTS["fast"], encoder=str(tiny_bert), shares={"es": 1})
     network, tokenizer = students.untrained(student, rows)
     students.teach(network, SubwordReader(tokenizer), lessons, schedule, tmp_path / "student")
     taught, learned = (
-        teachers.logits_of(*teacher, dev),
-        teachers.logits_of(network, SubwordReader(tokenizer), dev),
+        encoders.logits_of(*teacher, dev),
+        encoders.logits_of(network, SubwordReader(tokenizer), dev),
     )
     hate = LABELS.index("hate")
     assert np.corrcoef(taught[:, hate], learned[:, hate])[0, 1] > 0.8
@@ -104,13 +104,13 @@ def test_the_last_round_calls_only_harmless_rows_harmless(rows, tiny_bert, monke
     both = dataclasses.replace(rows, sources=[*rows.sources, source])
     assert both.texts("es").equals(rows.texts("es"))
 
-    monkeypatch.setattr(evening, "_HARMLESS_ROWS", 200)
-    monkeypatch.setattr(evening, "_REPLAYED_ROWS", 1)
+    monkeypatch.setattr(group_round, "_HARMLESS_ROWS", 200)
+    monkeypatch.setattr(group_round, "_REPLAYED_ROWS", 1)
     network, tokenizer = students.untrained(
         dataclasses.replace(students.STUDENTS["fast"], encoder=str(tiny_bert)), rows
     )
     earlier = pl.DataFrame({"text": ["earlier"], "logits": np.ones((1, len(LABELS)), np.float32)})
-    lessons = evening.evening_lessons(network, SubwordReader(tokenizer), both, "es", earlier)
+    lessons = group_round.group_lessons(network, SubwordReader(tokenizer), both, "es", earlier)
     texts, hate = lessons["text"][:-1], lessons["logits"].to_numpy()[:, LABELS.index("hate")]
     assert texts.str.ends_with(" cantan").all() and texts.n_unique() > 20
     assert not texts.str.contains("políticos|mosquitos").any()

@@ -7,7 +7,8 @@ from functools import partial
 from pathlib import Path
 
 import corpora
-import evening
+import encoders
+import group_round
 import numpy as np
 import polars as pl
 import safetensors.torch
@@ -36,10 +37,10 @@ def write_texts(language: str, rows: corpora.Corpora, work: Path) -> None:
 def train_teacher(name: str, rows: corpora.Corpora, work: Path) -> None:
     teacher = teachers.TEACHERS[name]
     network, reader = teachers.trained(teacher, rows, file_of(work, name, "checkpoint"))
-    teachers.report_dev(network, reader, rows.of(*teacher.languages))
+    encoders.report_dev(network, reader, rows.of(*teacher.languages))
     for language in teacher.languages:
         texts = pl.read_parquet(file_of(work, language, "parquet"))["text"]
-        np.save(file_of(work, f"{language}/{name}", "npy"), teachers.logits_of(network, reader, texts))
+        np.save(file_of(work, f"{language}/{name}", "npy"), encoders.logits_of(network, reader, texts))
 
 
 def read_lessons(language: str, names: Sequence[str], work: Path) -> pl.DataFrame:
@@ -59,7 +60,7 @@ def train_student(name: str, rows: corpora.Corpora, work: Path) -> None:
         students.teach(network, reader, lessons, each.schedule, file_of(work, name, f"{number}.checkpoint"))
     safetensors.torch.save_file(network.state_dict(), file_of(work, name, "safetensors"))
     tokenizer.save(str(file_of(work, name, "json")))
-    teachers.report_dev(network, reader, rows.of(*student.languages))
+    encoders.report_dev(network, reader, rows.of(*student.languages))
 
 
 def restored(name: str, suffix: str, rows: corpora.Corpora, work: Path) -> tuple[nn.Module, Tokenizer]:
@@ -68,29 +69,31 @@ def restored(name: str, suffix: str, rows: corpora.Corpora, work: Path) -> tuple
     return network.eval(), Tokenizer.from_file(str(file_of(work, name, "json")))
 
 
-def even_student(name: str, rows: corpora.Corpora, work: Path) -> None:
+def train_on_groups(name: str, rows: corpora.Corpora, work: Path) -> None:
     student = students.STUDENTS[name]
     network, tokenizer = restored(name, "safetensors", rows, work)
     reader, (language,) = SubwordReader(tokenizer), student.languages
     earlier = read_lessons(language, student.rounds[-1].teachers, work)
-    lessons = evening.evening_lessons(network, reader, rows, language, earlier)
-    students.teach(network, reader, lessons, evening.SCHEDULE, file_of(work, name, "even.checkpoint"))
-    safetensors.torch.save_file(network.state_dict(), file_of(work, name, "even.safetensors"))
-    teachers.report_dev(network, reader, rows.of(language))
+    lessons = group_round.group_lessons(network, reader, rows, language, earlier)
+    students.teach(network, reader, lessons, group_round.SCHEDULE, file_of(work, name, "groups.checkpoint"))
+    safetensors.torch.save_file(network.state_dict(), file_of(work, name, "groups.safetensors"))
+    encoders.report_dev(network, reader, rows.of(language))
 
 
 def ship_student(name: str, rows: corpora.Corpora, work: Path) -> None:
-    network, tokenizer = restored(name, "even.safetensors" if name in EVENED else "safetensors", rows, work)
+    network, tokenizer = restored(
+        name, "groups.safetensors" if name in WITH_GROUP_ROUND else "safetensors", rows, work
+    )
     shipping.ship(students.STUDENTS[name], network, tokenizer, rows, BUILT_IN / name)
 
 
 # Telling counter-speech from hate takes grammar, which `fast` cannot see.
-EVENED = ("default/en", "default/es")
+WITH_GROUP_ROUND = ("default/en", "default/es")
 STEPS: dict[str, Callable[[corpora.Corpora, Path], None]] = {
     **{f"texts:{language}": partial(write_texts, language) for language in ("en", "es")},
     **{f"teacher:{name}": partial(train_teacher, name) for name in teachers.TEACHERS},
     **{f"student:{name}": partial(train_student, name) for name in students.STUDENTS},
-    **{f"even:{name}": partial(even_student, name) for name in EVENED},
+    **{f"groups:{name}": partial(train_on_groups, name) for name in WITH_GROUP_ROUND},
     **{f"ship:{name}": partial(ship_student, name) for name in students.STUDENTS},
 }
 

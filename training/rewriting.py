@@ -1,30 +1,20 @@
 """New wording from pretrained language models."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from random import Random
 from typing import Any
 
-import numpy as np
 import torch
 import transformers
+from encoders import TOKENS_A_BATCH, batches_by_length
 
 from rhetorica.training.hardware import mixed_precision, training_device
 from rhetorica.training.network import pad
 
-_TOKENS_A_BATCH = 40_000
 _LONGEST = 128
 _LIKELIEST = 40
 _CONTINUED_TOKENS = 36
-
-
-def batches_by_length(rows: Sequence[list[int]], tokens: int = _TOKENS_A_BATCH) -> Iterator[list[int]]:
-    order = np.argsort([-len(row) for row in rows], kind="stable").tolist()
-    start = 0
-    while start < len(order):
-        size = max(tokens // len(rows[order[start]]), 1)
-        yield order[start : start + size]
-        start += size
 
 
 def _load(kind: Any, name: str) -> tuple[Any, Any]:
@@ -75,7 +65,7 @@ def continued(examples: Sequence[str], openings: Sequence[str], name: str) -> li
     prompts = [f"{example}\n\n{opening}" for example, opening in zip(examples, openings, strict=True)]
     rows = [row.ids[-_LONGEST:] for row in backend.encode_batch_fast(prompts)]
     texts = list(openings)
-    for batch in batches_by_length(rows, 2 * _TOKENS_A_BATCH):
+    for batch in batches_by_length(rows, 2 * TOKENS_A_BATCH):
         # Cut from the left to one length, so that nothing needs padding.
         ids = torch.tensor([rows[row][-len(rows[batch[-1]]) :] for row in batch], device=model.device)
         whole = model.generate(

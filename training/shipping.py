@@ -24,7 +24,7 @@ from rhetorica.training.finishing import finish, record_metrics
 from rhetorica.training.job import Job, data_source
 from rhetorica.training.network import reference_logits
 
-# Most hate corpora were balanced or gathered by keyword. These two have hate at its natural rate.
+# The other hate corpora are balanced, or mostly abuse. These two are nearest to a real collection.
 _HATE_TUNED_ON = ("hate/stormfront", "hate/hascosva")
 # Written rows are cleaner than posts, so they help only Spanish, whose posts are too few for rare poles.
 _MORALS_TUNED_ON = (

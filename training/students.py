@@ -9,7 +9,7 @@ import polars as pl
 import torch
 from corpora import Corpora
 from edits import misspelled, unaccented
-from teachers import starting_point
+from encoders import starting_point
 from tokenizers import Tokenizer
 from torch import Tensor, nn
 

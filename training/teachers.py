@@ -2,24 +2,15 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
-import numpy as np
-import polars as pl
 import torch
-from corpora import Corpora, Source
-from rewriting import batches_by_length
-from sklearn.metrics import roc_auc_score
-from tokenizers import Tokenizer
+from corpora import Corpora
+from encoders import starting_point
 
-from rhetorica.progress import log
-from rhetorica.schema import FOUNDATIONS, LABELS
 from rhetorica.text.subwords import SubwordReader
 from rhetorica.training.examples import gather
 from rhetorica.training.fitting import Schedule, fit
-from rhetorica.training.hardware import mixed_precision, training_device
-from rhetorica.training.network import EncoderNetwork, pad
-from rhetorica.training.pretrained import can_be_cut, cut_vocabulary, load_pretrained
+from rhetorica.training.network import EncoderNetwork
 
 
 @dataclass(frozen=True)
@@ -33,13 +24,6 @@ TEACHERS = {
     "english": Teacher("FacebookAI/roberta-large", ("en",), Schedule(3, 2e-5, 160, seed=0)),
     "bilingual": Teacher("FacebookAI/xlm-roberta-large", ("en", "es"), Schedule(3, 2e-5, 160, seed=1)),
 }
-_MOST_PIECES = 32_000
-
-
-def starting_point(encoder: str, texts: pl.Series) -> tuple[Any, Tokenizer]:
-    """A pretrained encoder. A multilingual one keeps only the pieces that `texts` use."""
-    body, tokenizer = load_pretrained(encoder)
-    return body, cut_vocabulary(body, tokenizer, texts, _MOST_PIECES) if can_be_cut(tokenizer) else tokenizer
 
 
 def trained(teacher: Teacher, corpora: Corpora, checkpoint: Path) -> tuple[EncoderNetwork, SubwordReader]:
@@ -49,29 +33,3 @@ def trained(teacher: Teacher, corpora: Corpora, checkpoint: Path) -> tuple[Encod
     examples = gather([source.train for source in corpora.of(*teacher.languages)], reader, None)
     fit(network, reader, examples, teacher.schedule, checkpoint)
     return network, reader
-
-
-@torch.no_grad()
-def logits_of(network: torch.nn.Module, reader: SubwordReader, texts: pl.Series) -> np.ndarray:
-    device = training_device()
-    network.to(device)
-    rows = [reader.marked(ids) for ids in reader.ids(texts)]
-    logits = np.empty((len(rows), len(LABELS)), np.float32)
-    with mixed_precision(device):
-        for batch in batches_by_length(rows):
-            logits[batch] = network(*pad([rows[row] for row in batch], device)).float().cpu().numpy()
-    return logits
-
-
-def report_dev(network: torch.nn.Module, reader: SubwordReader, sources: list[Source]) -> None:
-    for source in (source for source in sources if len(source.dev.rows)):
-        rows = source.dev.rows.with_columns(place=pl.int_range(pl.len()))
-        logits = logits_of(network, reader, rows["text"])
-        for title, labels in (("foundations", FOUNDATIONS), ("hate", ["hate"])):
-            areas = [
-                roc_auc_score(known[label], logits[known["place"], LABELS.index(label)])
-                for label in labels
-                if (known := rows.drop_nulls(label))[label].n_unique() == 2
-            ]
-            if areas:
-                log.info("Dev AUC, %s, %s: %.3f", source.name, title, np.mean(areas))

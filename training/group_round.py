@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 from corpora import Corpora
 from edits import GroupNames
-from teachers import logits_of
+from encoders import logits_of
 from torch import nn
 
 from rhetorica.schema import HATE
@@ -26,7 +26,7 @@ _SWAPPED = 0.8
 _HARMLESS_LOGIT = -5
 
 
-def evening_lessons(
+def group_lessons(
     network: nn.Module, reader: SubwordReader, corpora: Corpora, language: str, earlier: pl.DataFrame
 ) -> pl.DataFrame:
     """Harmless posts with their groups swapped, among `earlier` lessons that hold all else in place."""
