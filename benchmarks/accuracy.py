@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
-from common import arguments, corpus, print_table
+from common import DICTIONARIES, arguments, corpus, print_table
 from peers import PEERS
 from van_luenen import six_topics
 
@@ -46,7 +46,6 @@ HARMLESS = {
     "Swearing": "profanity_nh",
 }
 
-DICTIONARIES = {"MFD": "mft_original.dic", "MFD 2.0": "mfd2.0.dic", "eMFD": "emfd_scoring.csv"}
 DIALECT = Path(__file__).with_name("dialect.tsv")
 
 
@@ -131,8 +130,7 @@ def moral_peers(options) -> None:
 PARTS = {part.__name__: part for part in (shipped, false_alarms, hate_peers, moral_peers)}
 
 if __name__ == "__main__":
-    parser = arguments(__doc__)
-    parser.add_argument("--only", nargs="+", choices=PARTS, default=list(PARTS))
+    parser = arguments(__doc__, PARTS)
     chosen = parser.parse_args()
     chosen.work.mkdir(parents=True, exist_ok=True)
     for name in chosen.only:

@@ -4,6 +4,7 @@ import subprocess
 import sys
 import time
 from argparse import ArgumentParser
+from collections.abc import Collection
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -14,12 +15,15 @@ import psutil
 from rhetorica.evaluation.corpus import read_corpus
 
 RHETORICA = [sys.executable, "-m", "rhetorica"]
+DICTIONARIES = {"MFD": "mft_original.dic", "MFD 2.0": "mfd2.0.dic", "eMFD": "emfd_scoring.csv"}
 
 
-def arguments(description: str) -> ArgumentParser:
+def arguments(description: str, parts: Collection[str] = ()) -> ArgumentParser:
     parser = ArgumentParser(description=description)
     parser.add_argument("data", type=Path, help="the corpora: moral/, hate/, authors/ and lexicons/")
     parser.add_argument("--work", type=Path, default=Path("build/benchmarks"), help="for inputs and outputs")
+    if parts:
+        parser.add_argument("--only", nargs="+", choices=parts, default=list(parts))
     return parser
 
 

@@ -330,8 +330,7 @@ def reading(bench: Bench) -> None:
 PARTS = {part.__name__: part for part in (against_peers, every_interface, scaling, service, reading)}
 
 if __name__ == "__main__":
-    parser = arguments(__doc__)
-    parser.add_argument("--only", nargs="+", choices=PARTS, default=list(PARTS))
+    parser = arguments(__doc__, PARTS)
     parser.add_argument("--large", type=int, default=1_000_000, help="posts in a large input for `fast`")
     chosen = parser.parse_args()
     for name in chosen.only:

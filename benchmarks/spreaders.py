@@ -106,8 +106,7 @@ def cervero_2021(options) -> None:
 PARTS = {part.__name__: part for part in (timelines, untrained, spreader, cervero_2020, cervero_2021)}
 
 if __name__ == "__main__":
-    parser = arguments(__doc__)
-    parser.add_argument("--only", nargs="+", choices=PARTS, default=list(PARTS))
+    parser = arguments(__doc__, PARTS)
     parser.add_argument("--split", default="test", help="the rows that timelines are assembled from")
     chosen = parser.parse_args()
     for name in chosen.only:

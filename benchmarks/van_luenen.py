@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 
 import msgspec
 import numpy as np
-from common import arguments, corpus, print_table
+from common import DICTIONARIES, arguments, corpus, print_table
 
 import rhetorica
 from rhetorica.evaluation.corpus import read_corpus
@@ -109,9 +109,9 @@ def main() -> None:
     )
     knowledge, mfd = wordnet_entities(options.wordnet, work / "wordnet.jsonl"), data / "lexicons/moral"
     plans = {
-        "lexicon, MFD": ("lexicon", 1, {"lexicon": mfd / "mft_original.dic"}),
-        "lexicon, MFD 2.0": ("lexicon", 1, {"lexicon": mfd / "mfd2.0.dic"}),
-        "lexicon, eMFD": ("lexicon", 1, {"lexicon": mfd / "emfd_scoring.csv"}),
+        **{
+            f"lexicon, {name}": ("lexicon", 1, {"lexicon": mfd / file}) for name, file in DICTIONARIES.items()
+        },
         "word2vec-lstm": ("word2vec-lstm", options.runs, {"vectors": vectors}),
         "bert-lstm": ("bert-lstm", options.runs, {}),
         "word2vec-lstm + WordNet": (

@@ -1,30 +1,20 @@
-"""Loading and running the PyTorch networks that teachers and students are."""
+"""Running the PyTorch networks that teachers and students are."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 import numpy as np
 import polars as pl
 import torch
 from corpora import Source
 from sklearn.metrics import roc_auc_score
-from tokenizers import Tokenizer
 
 from rhetorica.progress import log
 from rhetorica.schema import FOUNDATIONS, LABELS
 from rhetorica.text.subwords import SubwordReader
 from rhetorica.training.hardware import mixed_precision, training_device
 from rhetorica.training.network import pad
-from rhetorica.training.pretrained import can_be_cut, cut_vocabulary, load_pretrained
 
-_MOST_PIECES = 32_000
 TOKENS_A_BATCH = 40_000
-
-
-def starting_point(encoder: str, texts: pl.Series) -> tuple[Any, Tokenizer]:
-    """A pretrained encoder. A multilingual one keeps only the pieces that `texts` use."""
-    body, tokenizer = load_pretrained(encoder)
-    return body, cut_vocabulary(body, tokenizer, texts, _MOST_PIECES) if can_be_cut(tokenizer) else tokenizer
 
 
 def batches_by_length(rows: Sequence[list[int]], tokens: int = TOKENS_A_BATCH) -> Iterator[list[int]]:

@@ -41,7 +41,6 @@ def group_lessons(
     )
     distinct = texts.unique(maintain_order=True)
     logits = logits_of(network, reader, distinct)
-    network.cpu()
     logits[:, HATE] = np.minimum(logits[:, HATE], _HARMLESS_LOGIT)
     harmless = texts.to_frame().join(
         distinct.to_frame().with_columns(logits=logits), "text", maintain_order="left"

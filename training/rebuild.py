@@ -87,8 +87,7 @@ def ship_student(name: str, rows: corpora.Corpora, work: Path) -> None:
     shipping.ship(students.STUDENTS[name], network, tokenizer, rows, BUILT_IN / name)
 
 
-# Telling counter-speech from hate takes grammar, which `fast` cannot see.
-WITH_GROUP_ROUND = ("default/en", "default/es")
+WITH_GROUP_ROUND = [name for name, student in students.STUDENTS.items() if student.has_group_round]
 STEPS: dict[str, Callable[[corpora.Corpora, Path], None]] = {
     **{f"texts:{language}": partial(write_texts, language) for language in ("en", "es")},
     **{f"teacher:{name}": partial(train_teacher, name) for name in teachers.TEACHERS},

@@ -59,7 +59,7 @@ def _baselines(folder: Path, sources: list[Source]) -> dict[str, Baseline]:
 
 def ship(student: Student, network: nn.Module, tokenizer: Tokenizer, corpora: Corpora, place: Path) -> None:
     # The bilingual teacher learned from every source, so every student credits them all.
-    train = [source.train for source in corpora.of("en", "es", last_round=student.recipe != "fast")]
+    train = [source.train for source in corpora.of("en", "es", last_round=student.has_group_round)]
     sources = corpora.of(*student.languages)
     dev = _tuning_rows(sources)
     credits = [data_source(corpus, HERE / "terms.toml") for corpus in train]

@@ -9,17 +9,16 @@ import polars as pl
 import torch
 from corpora import Corpora
 from edits import misspelled, unaccented
-from encoders import starting_point
 from tokenizers import Tokenizer
 from torch import Tensor, nn
 
-from rhetorica.schema import LABELS
+from rhetorica.schema import HATE
 from rhetorica.text.cleaning import words
 from rhetorica.text.subwords import SubwordReader
 from rhetorica.training.fast import ConvolutionNetwork
 from rhetorica.training.fitting import Examples, Schedule, fit
 from rhetorica.training.network import EncoderNetwork
-from rhetorica.training.pretrained import keep_layers
+from rhetorica.training.pretrained import keep_layers, load_trimmed
 
 
 @dataclass(frozen=True)
@@ -36,6 +35,11 @@ class Student:
     shares: dict[str, float]  # how much of each language's transfer texts it reads
     rounds: list[Round]
     layers: int = 6
+
+    @property
+    def has_group_round(self) -> bool:
+        # Telling counter-speech from hate takes grammar, which `fast` cannot see.
+        return self.recipe != "fast"
 
 
 _ENGLISH = "sentence-transformers/all-MiniLM-L6-v2"
@@ -73,7 +77,7 @@ _HATE_WEIGHT = 8
 
 def untrained(student: Student, corpora: Corpora) -> tuple[nn.Module, Tokenizer]:
     torch.manual_seed(0)
-    body, tokenizer = starting_point(student.encoder, corpora.texts(*student.shares))
+    body, tokenizer = load_trimmed(student.encoder, corpora.texts(*student.shares))
     if student.recipe == "fast":
         return ConvolutionNetwork(body.get_input_embeddings().weight.detach()), tokenizer
     keep_layers(body, student.layers)
@@ -88,7 +92,7 @@ def _distillation_loss(logits: Tensor, taught: Tensor) -> Tensor:
     losses = nn.functional.binary_cross_entropy_with_logits(
         logits / _TEMPERATURE, (taught / _TEMPERATURE).sigmoid(), reduction="none"
     )
-    return (losses.sum(1) + (_HATE_WEIGHT - 1) * losses[:, LABELS.index("hate")]).mean()
+    return (losses.sum(1) + (_HATE_WEIGHT - 1) * losses[:, HATE]).mean()
 
 
 def _as_people_type(text: str, random: Random) -> str:

@@ -5,12 +5,12 @@ from pathlib import Path
 
 import torch
 from corpora import Corpora
-from encoders import starting_point
 
 from rhetorica.text.subwords import SubwordReader
 from rhetorica.training.examples import gather
 from rhetorica.training.fitting import Schedule, fit
 from rhetorica.training.network import EncoderNetwork
+from rhetorica.training.pretrained import load_trimmed
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ TEACHERS = {
 
 def trained(teacher: Teacher, corpora: Corpora, checkpoint: Path) -> tuple[EncoderNetwork, SubwordReader]:
     torch.manual_seed(teacher.schedule.seed)
-    body, tokenizer = starting_point(teacher.encoder, corpora.texts(*teacher.languages))
+    body, tokenizer = load_trimmed(teacher.encoder, corpora.texts(*teacher.languages))
     network, reader = EncoderNetwork(body), SubwordReader(tokenizer)
     examples = gather([source.train for source in corpora.of(*teacher.languages)], reader, None)
     fit(network, reader, examples, teacher.schedule, checkpoint)

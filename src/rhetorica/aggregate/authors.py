@@ -43,7 +43,7 @@ def _lift(median: pl.Expr) -> pl.Expr:
     return median.clip(*_HARMLESS_MEDIANS) ** _MEDIAN_POWER
 
 
-def spreader_probabilities(rows: pl.DataFrame, models: Sequence[Manifest] = ()) -> pl.DataFrame:
+def spreader_probabilities(rows: pl.DataFrame, models: Sequence[Manifest]) -> pl.DataFrame:
     """How far an account's `hate` scores exceed what the false alarms of `models` would give it.
 
     Swearing, dialect and topic lift all of an account's scores, while hateful posts hardly move

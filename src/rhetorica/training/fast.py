@@ -19,7 +19,7 @@ from rhetorica.training.finishing import finish
 from rhetorica.training.fitting import Schedule, fit
 from rhetorica.training.job import Job, learnable_labels
 from rhetorica.training.network import reference_logits
-from rhetorica.training.pretrained import can_be_cut, cut_vocabulary, embedding_of, load_pretrained
+from rhetorica.training.pretrained import USUAL_VOCABULARY, embedding_of, load_trimmed
 from rhetorica.training.teaching import Teacher
 
 _WIDTH, _FILTERS = 96, 192
@@ -64,7 +64,7 @@ def train_fast(
     learning_rate: float = 2e-3,
     batch_size: int = 128,
     teacher: Sequence[str] = (),
-    vocabulary: int = 32000,
+    vocabulary: int = USUAL_VOCABULARY,
 ) -> None:
     """`encoder` lends only its tokeniser and its token embeddings."""
     torch.manual_seed(seed)
@@ -72,9 +72,7 @@ def train_fast(
     teachers = Teacher(teacher) if teacher else None
     manifest = teachers.passed_on(manifest) if teachers else manifest
     labels = learnable_labels(job.train, manifest.labels)
-    body, tokenizer = load_pretrained(encoder)
-    if can_be_cut(tokenizer):
-        tokenizer = cut_vocabulary(body, tokenizer, job.texts, vocabulary)
+    body, tokenizer = load_trimmed(encoder, job.texts, vocabulary)
     network = ConvolutionNetwork(body.get_input_embeddings().weight.detach())
     reader, schedule = SubwordReader(tokenizer), Schedule(epochs, learning_rate, batch_size, seed)
     fit(network, reader, gather(job.train, reader, teachers), schedule, job.checkpoint)

@@ -82,7 +82,7 @@ def _surround_some(examples: Examples, random: np.random.Generator) -> list[list
 def _fingerprint(network: nn.Module, examples: Examples, schedule: Schedule) -> str:
     digest = hashlib.sha256(repr((examples.ids, schedule)).encode() + examples.targets.tobytes())
     for weights in network.state_dict().values():
-        digest.update(weights.numpy().tobytes())
+        digest.update(weights.cpu().numpy().tobytes())
     return digest.hexdigest()
 
 

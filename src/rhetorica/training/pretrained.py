@@ -13,6 +13,8 @@ from tokenizers.models import Unigram
 from rhetorica.errors import InputError
 from rhetorica.text.subwords import SubwordReader
 
+USUAL_VOCABULARY = 32_000
+
 
 def build_options() -> dict[str, Any]:
     # On a CPU, the fused kernel's backward pass takes as long as all the matrix products together.
@@ -49,13 +51,13 @@ def embedding_of(rows: torch.Tensor) -> torch.nn.Embedding:
     return torch.nn.Embedding(len(rows), rows.shape[1], _weight=rows)
 
 
-def can_be_cut(tokenizer: Tokenizer) -> bool:
+def _can_be_cut(tokenizer: Tokenizer) -> bool:
     return isinstance(tokenizer.model, Unigram)
 
 
 def cut_vocabulary(encoder: Any, tokenizer: Tokenizer, texts: pl.Series, size: int) -> Tokenizer:
     """Keep the `size` pieces that `texts` use most, with every Latin letter to fall back on."""
-    if not can_be_cut(tokenizer):
+    if not _can_be_cut(tokenizer):
         raise InputError("only a SentencePiece vocabulary can be cut", "Leave out --vocabulary.")
     layout = json.loads(tokenizer.to_str())
     pieces = layout["model"]["vocab"]
@@ -71,3 +73,9 @@ def cut_vocabulary(encoder: Any, tokenizer: Tokenizer, texts: pl.Series, size: i
     encoder.set_input_embeddings(embedding_of(rows))
     encoder.config.vocab_size = len(kept)
     return Tokenizer.from_str(json.dumps(layout))
+
+
+def load_trimmed(name: str, texts: pl.Series, size: int = USUAL_VOCABULARY) -> tuple[Any, Tokenizer]:
+    """A pretrained encoder, with its vocabulary cut to `texts` if it is of a kind that can be."""
+    encoder, tokenizer = load_pretrained(name)
+    return encoder, cut_vocabulary(encoder, tokenizer, texts, size) if _can_be_cut(tokenizer) else tokenizer
